@@ -1,0 +1,32 @@
+"""Train the shipped `objects` model. Run it again to resume."""
+
+import logging
+from pathlib import Path
+
+import typer
+
+import dotcount
+
+HELD_OUT = ("nanoshapes", "pears", "pills", "xiangqi")
+"""Never trained or tuned on, so that they show how the model does on new kinds."""
+INCOMPLETELY_LABELLED = ("forest_trees",)
+
+
+def main(data: Path, out: Path, minutes: float = 60, cache: Path | None = None) -> None:
+    """DATA holds objects/, cutouts/ and fsc147-sample/. CACHE keeps features between runs."""
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("dotcount").setLevel(logging.INFO)
+    sets = sorted(file.parent for file in data.glob("objects/*/annotations.json"))
+    dotcount.train(
+        [path for path in sets if path.name not in HELD_OUT + INCOMPLETELY_LABELLED],
+        out=out,
+        preset="objects",
+        minutes=minutes,
+        validation=data / "fsc147-sample",
+        cutouts=data / "cutouts",
+        cache=cache,
+    )
+
+
+if __name__ == "__main__":
+    typer.run(main)

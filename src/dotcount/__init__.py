@@ -1,0 +1,51 @@
+"""Count things in pictures and mark where each one is.
+
+counter = dotcount.load("objects")
+result = counter.count("photo.jpg", boxes=[(10, 20, 48, 60)])
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from dotcount.core.version import __version__
+
+if TYPE_CHECKING:
+    from dotcount.api import evaluate, load, train
+    from dotcount.core.errors import DotcountError
+    from dotcount.core.result import Result
+    from dotcount.inference.counter import Counter, Scene
+    from dotcount.workflows.scoring import Scores
+
+__all__ = [
+    "Counter",
+    "DotcountError",
+    "Result",
+    "Scene",
+    "Scores",
+    "__version__",
+    "evaluate",
+    "load",
+    "train",
+]
+
+# Imported on first use, so that `dotcount --help` does not wait for NumPy and ONNX Runtime.
+_HOMES = {
+    "Counter": "inference.counter",
+    "DotcountError": "core.errors",
+    "Result": "core.result",
+    "Scene": "inference.counter",
+    "Scores": "workflows.scoring",
+    "evaluate": "api",
+    "load": "api",
+    "train": "api",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'dotcount' has no attribute '{name}'")
+    return getattr(import_module(f"dotcount.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

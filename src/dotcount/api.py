@@ -1,0 +1,106 @@
+"""The public functions. `dotcount/__init__.py` imports this module on first use."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from dotcount.core.errors import UsageError, require_train_extra
+from dotcount.inference.counter import Counter
+from dotcount.inference.loading import load_counter
+from dotcount.inference.model_folder import ModelFolder
+from dotcount.workflows.evaluate import evaluate_model, evaluate_predictions
+from dotcount.workflows.scoring import DEFAULT_EXAMPLES, Scores
+
+PathLike = str | os.PathLike[str]
+
+
+def load(model: PathLike = "objects") -> Counter:
+    """Load `"objects"`, `"crowd"` or a model folder.
+
+    The first use of `objects` downloads its backbone from Hugging Face.
+    """
+    return load_counter(ModelFolder.find(model))
+
+
+def evaluate(
+    data: PathLike,
+    model: PathLike | None = None,
+    *,
+    split: str | None = None,
+    sigma: float | None = None,
+    shots: int = DEFAULT_EXAMPLES,
+    predictions: PathLike | None = None,
+    progress: bool = False,
+) -> Scores:
+    """Score a model, or a file of predictions, on a labelled set.
+
+    Args:
+        data: A folder in the ShanghaiTech, COCO or FSC-147 layout.
+        model: A shipped name or a model folder. By default, `objects`.
+        split: `train`, `val`, `test` or `all`. By default, the set's own test split, or else its
+            validation split, or else every picture that the model was not trained on.
+        sigma: A fixed matching radius, in pixels, in place of the set's own rule.
+        shots: The number of examples for each query.
+        predictions: A file of `count --json` lines, to score in place of a model.
+        progress: Show a bar on standard error.
+    """
+    if predictions is None:
+        folder = ModelFolder.find("objects" if model is None else model)
+        return evaluate_model(Path(data), folder, split, sigma, shots, progress)
+    if model is not None:
+        raise UsageError("give --model or --predictions, not both")
+    return evaluate_predictions(Path(data), Path(predictions), split, sigma, shots)
+
+
+def train(
+    data: PathLike | Sequence[PathLike],
+    *,
+    out: PathLike,
+    model: PathLike | None = None,
+    preset: str | None = None,
+    settings: Mapping[str, Any] | None = None,
+    minutes: float | None = None,
+    seed: int = 0,
+    validation: PathLike | None = None,
+    backgrounds: Sequence[PathLike] = (),
+    cutouts: PathLike | None = None,
+    cache: PathLike | None = None,
+) -> Path:
+    """Fine-tune a model or train a new one, and return its folder. Needs the `train` extra.
+
+    Args:
+        data: One or more folders in the ShanghaiTech, COCO or FSC-147 layout.
+        out: The run's folder. The same call resumes a run that was interrupted.
+        model: The shipped name or model folder to fine-tune. By default, `objects`.
+        preset: Start a new model from this preset instead.
+        settings: Changes to the config, such as `{"schedule.learning_rate": 1e-4}`.
+        minutes: Stop after this much training, if `schedule.steps` has not come first.
+        seed: Decides the first weights and every batch.
+        validation: Validate on this set's `val` split, not on that of the training sets.
+        backgrounds: Folders of pictures with nobody in them, for a crowd model.
+        cutouts: A folder of transparent pictures, from which a few-shot model gets pasted scenes.
+        cache: Keep backbone features here for later runs. Otherwise they go when the run ends.
+    """
+    require_train_extra("training")
+    from dotcount.training import run
+
+    return run.train(
+        run.Run(
+            data=_paths(data),
+            out=Path(out),
+            model=model,
+            preset=preset,
+            settings=settings or {},
+            minutes=minutes,
+            seed=seed,
+            validation=None if validation is None else Path(validation),
+            backgrounds=_paths(backgrounds),
+            cutouts=None if cutouts is None else Path(cutouts),
+            cache=None if cache is None else Path(cache),
+        )
+    )
+
+
+def _paths(paths: PathLike | Sequence[PathLike]) -> list[Path]:
+    return [Path(paths)] if isinstance(paths, str | os.PathLike) else [Path(p) for p in paths]

@@ -1,0 +1,72 @@
+"""Labelled pictures, and sets of them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields, replace
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from dotcount.core.geometry import Array, centres
+
+DEFAULT_LABEL = "object"
+
+
+@dataclass(frozen=True, eq=False)
+class Annotations:
+    """The objects in one picture, as parallel arrays."""
+
+    points: Array
+    """[n, 2]"""
+    boxes: Array
+    """[n, 4], NaN where only the point is known."""
+    labels: Array
+    """[n] strings."""
+
+    @classmethod
+    def from_points(cls, points: Array, label: str = DEFAULT_LABEL) -> Self:
+        points = np.asarray(points, dtype=float).reshape(-1, 2)
+        return cls(points, np.full((len(points), 4), np.nan), np.full(len(points), label))
+
+    @classmethod
+    def from_boxes(cls, boxes: Array, labels: Array) -> Self:
+        boxes = np.asarray(boxes, dtype=float).reshape(-1, 4)
+        return cls(centres(boxes), boxes, np.asarray(labels, dtype=str))
+
+    @classmethod
+    def merge(cls, parts: Sequence[Self]) -> Self:
+        return cls(*(np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(cls)))
+
+    @property
+    def has_box(self) -> Array:
+        return ~np.isnan(self.boxes).any(axis=1)
+
+    def __len__(self) -> int:
+        return len(self.points)
+
+    def __getitem__(self, index: Array) -> Self:
+        return replace(
+            self, points=self.points[index], boxes=self.boxes[index], labels=self.labels[index]
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """One labelled picture."""
+
+    image: Path
+    objects: Annotations
+    countable: tuple[str, ...]
+    """The labels of which every object in the picture is marked."""
+    examples: Array | None = None
+    """[n, 4]: the example boxes, where a benchmark prescribes them."""
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """Labelled pictures by split. A set that defines none has the single split `all`."""
+
+    name: str
+    splits: dict[str, list[Sample]] = field(repr=False)
+    radius: float | None = None
+    """The benchmark's own matching radius, in pixels."""

@@ -1,0 +1,90 @@
+"""The boxes that show a few-shot model what to count."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from dotcount.core.annotations import DEFAULT_LABEL
+from dotcount.core.errors import DotcountError, UsageError
+from dotcount.core.geometry import Array, Size, clip_boxes, sizes
+
+Boxes = Sequence[Sequence[float]] | Array
+LabelledBoxes = Boxes | Mapping[str, Boxes]
+
+MIN_SIDE = 2
+"""In pixels. A smaller box is a slip of the mouse, or in fractions of the picture."""
+
+_COUNTER_EXAMPLE = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    """Examples of one or more labels, and counter-examples."""
+
+    boxes: Array
+    """[n, 4]"""
+    labels: Array
+    """[n] strings. A counter-example has the empty one."""
+
+    @classmethod
+    def of(cls, boxes: LabelledBoxes | None = None, not_boxes: Boxes | None = None) -> Self:
+        """Check boxes as a user gives them: a list, or a list for each label."""
+        groups = dict(boxes) if isinstance(boxes, Mapping) else {DEFAULT_LABEL: boxes}
+        if not all(isinstance(label, str) and label.strip() for label in groups):
+            raise UsageError("a label is empty or is not text; give each label a name")
+        arrays = {label: _as_boxes(group) for label, group in groups.items()}
+        arrays[_COUNTER_EXAMPLE] = _as_boxes(not_boxes)
+        labels = np.repeat(list(arrays), [len(array) for array in arrays.values()])
+        return cls(np.concatenate(list(arrays.values())), labels)
+
+    @property
+    def sought(self) -> tuple[str, ...]:
+        """The labels to count, in the order given."""
+        return tuple(label for label in dict.fromkeys(self.labels.tolist()) if label)
+
+    def require_some(self) -> None:
+        """Refuse examples that show nothing to count."""
+        if not self.sought:
+            raise UsageError(
+                "this model needs an example of what to count; give a box round one with "
+                "--box x1,y1,x2,y2 (boxes= in Python), or count people with --model crowd"
+            )
+
+    def within(self, size: Size) -> Self:
+        """Cut the boxes off at the picture's edges, and refuse one that misses it."""
+        clipped = clip_boxes(self.boxes, size)
+        for box in self.boxes[(sizes(clipped) < MIN_SIDE).any(axis=1)]:
+            raise DotcountError(
+                f"the box {_spell(box)} lies outside the picture, which is {size[0]}x{size[1]}; "
+                "give x1,y1,x2,y2 in pixels from its top-left corner"
+            )
+        return replace(self, boxes=clipped)
+
+    def __len__(self) -> int:
+        return len(self.boxes)
+
+
+def _as_boxes(boxes: Boxes | None) -> Array:
+    malformed = UsageError(
+        "a box is not four numbers; give a list of boxes, such as [(x1, y1, x2, y2)]"
+    )
+    try:
+        array = np.array([] if boxes is None else boxes, dtype=float)
+    except (TypeError, ValueError):
+        raise malformed from None
+    if array.shape == (0,):
+        return np.empty((0, 4))
+    if array.shape[1:] != (4,) or not np.isfinite(array).all():
+        raise malformed
+    for box in array[(sizes(array) < MIN_SIDE).any(axis=1)]:
+        raise UsageError(
+            f"the box {_spell(box)} is empty or under {MIN_SIDE} pixels across; give x1,y1,x2,y2 "
+            "in pixels: the top-left corner, then the bottom-right one"
+        )
+    return array
+
+
+def _spell(box: Array) -> str:
+    return ",".join(f"{value:g}" for value in box)

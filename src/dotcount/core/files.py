@@ -1,0 +1,44 @@
+"""Writes that either finish or leave nothing behind."""
+
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from dotcount.core.errors import DotcountError
+
+
+@contextmanager
+def atomically(target: Path) -> Iterator[Path]:
+    """Yield a scratch path for a file or folder, which takes `target`'s place on success."""
+    scratch = target.parent / f".{uuid.uuid4().hex}{target.suffix}"
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        yield scratch
+        scratch.replace(target)
+    except OSError as error:
+        raise DotcountError(
+            f"{target}: cannot be written ({error.strerror or error}); "
+            "close it if it is open, or choose a place with space and write access"
+        ) from error
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+        with suppress(OSError):
+            scratch.unlink()
+
+
+def write_bytes(target: Path, content: bytes) -> None:
+    """Write a file atomically."""
+    with atomically(target) as scratch:
+        scratch.write_bytes(content)
+
+
+def read_bytes(path: Path) -> bytes:
+    """Read a file that the user named."""
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise DotcountError(
+            f"{path}: cannot be read ({error.strerror}); check the path and its permissions"
+        ) from error

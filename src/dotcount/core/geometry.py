@@ -1,0 +1,69 @@
+"""Points (`xy`) and boxes (`xyxy`), in pixels from the top-left corner of the picture."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Size = tuple[int, int]
+"""Width and height."""
+
+
+def centres(boxes: Array) -> Array:
+    """[..., 4] -> [..., 2]."""
+    return (boxes[..., :2] + boxes[..., 2:]) / 2
+
+
+def sizes(boxes: Array) -> Array:
+    """[..., 4] -> [..., 2] widths and heights."""
+    return boxes[..., 2:] - boxes[..., :2]
+
+
+def sides(boxes: Array) -> Array:
+    """The side of the square that has each box's area."""
+    return np.sqrt(sizes(boxes).prod(axis=-1))
+
+
+def boxes_around(points: Array, extents: Array) -> Array:
+    """Boxes of the given widths and heights, centred on the points."""
+    return np.concatenate([points - extents / 2, points + extents / 2], axis=-1)
+
+
+def clip_boxes(boxes: Array, size: Size) -> Array:
+    """Cut boxes off at the picture's edges."""
+    return np.clip(boxes, 0, np.tile(size, 2))
+
+
+def inside(points: Array, size: Size) -> Array:
+    """Which points lie in the picture."""
+    return ((points >= 0) & (points < size)).all(axis=-1)
+
+
+def contains(boxes: Array, points: Array) -> Array:
+    """[boxes, points]: whether each box holds each point."""
+    return ((points >= boxes[:, None, :2]) & (points <= boxes[:, None, 2:])).all(axis=-1)
+
+
+def cell_corners(rows: int, columns: int, stride: int) -> Array:
+    """[rows, columns, 2]: the top-left corner of each cell of a grid."""
+    xs, ys = np.meshgrid(np.arange(columns), np.arange(rows))
+    return (np.stack([xs, ys], axis=-1) * stride).astype(np.float32)
+
+
+def even_positions(count: int) -> Array:
+    """[count, 2]: points spread evenly, in rows, over the unit square."""
+    rows = np.array_split(np.arange(count), round(count**0.5))
+    return np.array(
+        [
+            ((x + 0.5) / len(row), (y + 0.5) / len(rows))
+            for y, row in enumerate(rows)
+            for x in range(len(row))
+        ],
+        dtype=np.float32,
+    )
+
+
+def round_up(value: float, multiple: int) -> int:
+    """The least multiple that is at least `value`."""
+    return int(np.ceil(value / multiple)) * multiple

@@ -1,0 +1,81 @@
+"""What a count returns."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from dotcount.core.geometry import Array
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Result:
+    """The objects found in one picture, as parallel arrays, surest first.
+
+    Index it with a slice, a mask or a list of positions to get a smaller result.
+    """
+
+    points: Array
+    """[count, 2]: x, y in pixels of the picture as a viewer shows it."""
+    scores: Array
+    """[count], from 0 to 1."""
+    boxes: Array | None
+    """[count, 4]: x1, y1, x2, y2. None from a model that predicts no sizes."""
+    labels: Array
+    """[count] strings."""
+    width: int
+    height: int
+    sought: tuple[str, ...] = ()
+    """The labels that were looked for, found or not."""
+
+    def __post_init__(self) -> None:
+        count = len(self.points)
+        shapes = {"points": (count, 2), "scores": (count,), "boxes": (count, 4), "labels": (count,)}
+        for name, shape in shapes.items():
+            array = getattr(self, name)
+            if array is not None and array.shape != shape:
+                raise ValueError(f"{name} has the shape {array.shape}, not {shape}")
+
+    @property
+    def count(self) -> int:
+        """The number of points."""
+        return len(self.points)
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """The number of points for each label."""
+        return dict.fromkeys(self.sought, 0) | Counter(self.labels.tolist())
+
+    def __len__(self) -> int:
+        return self.count
+
+    def __getitem__(self, index: int | slice | list[int] | Array) -> Self:
+        rows = np.atleast_1d(np.arange(self.count)[index])
+        return replace(
+            self,
+            points=self.points[rows],
+            scores=self.scores[rows],
+            boxes=None if self.boxes is None else self.boxes[rows],
+            labels=self.labels[rows],
+        )
+
+    def __repr__(self) -> str:
+        return f"Result(count={self.count}, counts={self.counts}, size={self.width}x{self.height})"
+
+    def to_dict(self) -> dict[str, Any]:
+        """The fields of a `count --json` line, but for `image`."""
+        return {
+            "width": self.width,
+            "height": self.height,
+            "count": self.count,
+            "points": _rounded(self.points, 2),
+            "scores": _rounded(self.scores, 4),
+            "boxes": None if self.boxes is None else _rounded(self.boxes, 2),
+            "labels": self.labels.tolist(),
+            "counts": self.counts,
+        }
+
+
+def _rounded(values: Array, decimals: int) -> list[Any]:
+    return values.astype(float).round(decimals).tolist()

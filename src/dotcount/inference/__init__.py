@@ -1,0 +1,1 @@
+"""From a picture to points, in NumPy, on any engine."""

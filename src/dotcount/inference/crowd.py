@@ -1,0 +1,56 @@
+"""Counting with CAAPN: the count map says how many, and the proposals say where."""
+
+import numpy as np
+from PIL import Image
+from scipy.special import expit
+
+from dotcount.core.config import CaapnConfig
+from dotcount.core.config.caapn import CELL
+from dotcount.core.errors import UsageError
+from dotcount.core.examples import Examples
+from dotcount.core.geometry import Array, cell_corners
+from dotcount.core.levels import anchor_mask
+from dotcount.core.result import Result
+from dotcount.inference.engines import Engine
+from dotcount.inference.tiling import Maps, TiledPicture
+
+LABEL = "person"
+
+
+def select_heads(maps: Maps, config: CaapnConfig) -> tuple[Array, Array]:
+    """The points and scores of the proposals that count, surest first."""
+    counts = maps["counts"]
+    scores = np.where(anchor_mask(counts, config.network), expit(maps["logits"]), -1)
+    eligible = scores >= config.counting.min_score
+    if config.counting.selection == "paper":
+        rank_in_cell = np.argsort(np.argsort(-scores, axis=-1), axis=-1)
+        eligible &= rank_in_cell < np.round(counts)[..., None]
+        wanted = None
+    else:
+        wanted = round(counts.sum(dtype=float))
+    points = maps["offsets"] + cell_corners(*counts.shape, CELL)[:, :, None]
+    order = np.argsort(-scores[eligible], kind="stable")[:wanted]
+    return points[eligible][order], scores[eligible][order]
+
+
+class CrowdFinder:
+    """Finds the heads in one picture."""
+
+    def __init__(self, image: Image.Image, config: CaapnConfig, engine: Engine) -> None:
+        self._image, self._config, self._engine = image, config, engine
+
+    def find(self, examples: Examples, scale: float | None) -> Result:
+        if len(examples):
+            raise UsageError(
+                "a crowd model finds heads and takes no example boxes; "
+                "leave them out, or use the 'objects' model"
+            )
+        counting, multiple = self._config.counting, self._config.size_multiple
+        scale = scale or counting.scale_for(self._image.size)
+        picture = TiledPicture(self._image, scale, counting, CELL, multiple)
+        maps = picture.stitch(lambda tile: self._engine.run("network", pixels=picture.pixels(tile)))
+        points, scores = select_heads(maps, self._config)
+        labels = np.full(len(points), LABEL)
+        return Result(
+            picture.to_original(points), scores, None, labels, *self._image.size, (LABEL,)
+        )

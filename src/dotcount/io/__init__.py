@@ -1,0 +1,1 @@
+"""Reading and writing pictures, labels and results."""

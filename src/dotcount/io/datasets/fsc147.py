@@ -1,0 +1,63 @@
+"""FSC-147: a dot on every object of one kind, and about three example boxes, for each photo."""
+
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+from pydantic import BaseModel, Field, FiniteFloat
+
+from dotcount.core.annotations import DEFAULT_LABEL, Annotations, Dataset, Sample
+from dotcount.core.errors import DotcountError
+from dotcount.io.documents import read_json, read_text
+
+_LABELS = "annotation_FSC147_384.json"
+_SPLITS = "Train_Test_Val_FSC_147.json"
+_CLASSES = "ImageClasses_FSC147.txt"
+_IMAGES = "images_384_VarV2"
+EXPECTED = f"FSC-147 ({_LABELS}, {_IMAGES})"
+
+_Point = tuple[FiniteFloat, FiniteFloat]
+
+
+class _Entry(BaseModel):
+    points: list[_Point]
+    box_examples_coordinates: Annotated[
+        list[tuple[_Point, _Point, _Point, _Point]], Field(min_length=1)
+    ]
+
+
+def recognises(path: Path) -> bool:
+    """Whether `path` holds FSC-147's label file."""
+    return (path / _LABELS).is_file()
+
+
+def read(path: Path) -> Dataset:
+    """Read the set. Its lists of splits and of classes are optional."""
+    entries = read_json(path / _LABELS, dict[str, _Entry], "FSC-147's labels")
+    splits = {"all": list(entries)}
+    if (path / _SPLITS).exists():
+        splits = read_json(path / _SPLITS, dict[str, list[str]], "lists of picture names")
+    classes = _read_classes(path / _CLASSES)
+
+    def sample(name: str) -> Sample:
+        if name not in entries:
+            raise DotcountError(
+                f"{path / _LABELS}: lacks {name}; label it or remove it from {_SPLITS}"
+            )
+        label = classes.get(name, DEFAULT_LABEL)
+        corners = np.array(entries[name].box_examples_coordinates)
+        examples = np.concatenate([corners.min(axis=1), corners.max(axis=1)], axis=1)
+        objects = Annotations.from_points(np.array(entries[name].points), label)
+        return Sample(path / _IMAGES / name, objects, (label,), examples)
+
+    return Dataset(
+        path.resolve().name,
+        {split: [sample(name) for name in names] for split, names in splits.items() if names},
+    )
+
+
+def _read_classes(path: Path) -> dict[str, str]:
+    rows = (
+        [line.split(maxsplit=1) for line in read_text(path).splitlines()] if path.exists() else []
+    )
+    return {row[0]: row[1].strip() for row in rows if len(row) == 2}

@@ -1,0 +1,44 @@
+"""The splits that a set lacks, drawn with a fixed seed so that every command sees the same."""
+
+import numpy as np
+
+from dotcount.core.annotations import Dataset, Sample
+from dotcount.core.errors import UsageError
+
+_SEED = 0
+_HELD_OUT = 0.1
+
+
+def split_samples(dataset: Dataset, split: str) -> list[Sample]:
+    """The pictures of `split`, or with `all`, of the whole set."""
+    splits = all_splits(dataset)
+    if split == "all":
+        return [sample for name in ("train", "val", "test") for sample in splits.get(name, [])]
+    if not splits.get(split):
+        known = ", ".join([*(name for name, samples in splits.items() if samples), "all"])
+        raise UsageError(f"{dataset.name}: has no '{split}' pictures; its splits are {known}")
+    return splits[split]
+
+
+def all_splits(dataset: Dataset) -> dict[str, list[Sample]]:
+    """The set's own splits, with a tenth of the training pictures for each one that it lacks."""
+    splits = dict(dataset.splits)
+    if "all" in splits:
+        samples = splits.pop("all")
+        # From a handful of pictures, only one can be spared, and validation needs it more.
+        splits["train"], splits["test"] = _hold_out(samples) if len(samples) > 5 else (samples, [])
+    if "train" in splits and "val" not in splits:
+        splits["train"], splits["val"] = _hold_out(splits["train"])
+    return splits
+
+
+def subset(samples: list[Sample], count: int) -> list[Sample]:
+    """At most `count` of the samples, always the same ones, in their order."""
+    chosen = np.random.default_rng(_SEED).permutation(len(samples))[:count]
+    return [samples[index] for index in sorted(chosen)]
+
+
+def _hold_out(samples: list[Sample]) -> tuple[list[Sample], list[Sample]]:
+    held = subset(samples, min(max(1, round(len(samples) * _HELD_OUT)), len(samples) - 1))
+    aside = set(held)
+    return [sample for sample in samples if sample not in aside], held

@@ -1,0 +1,1 @@
+"""Scores for counts and for positions."""

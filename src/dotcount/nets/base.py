@@ -1,0 +1,47 @@
+"""What training, export and the PyTorch engine need of a network."""
+
+from dataclasses import dataclass
+
+from torch import Tensor, nn
+
+from dotcount.nets.backbones.base import FeatureExtractor
+
+
+@dataclass(frozen=True)
+class Graph:
+    """A part of a network that is run, and exported, on its own."""
+
+    module: nn.Module
+    outputs: tuple[str, ...]
+
+
+class Network(nn.Module):
+    """A whole model."""
+
+    backbone: FeatureExtractor
+
+    def graphs(self) -> dict[str, Graph]:
+        """The parts, by name. Their inputs are named by their `forward` parameters."""
+        raise NotImplementedError
+
+
+def conv_block(inputs: int, outputs: int, kernel: int = 3, stride: int = 1) -> nn.Sequential:
+    """Convolution, batch normalization and ReLU. Each output is centred on its inputs."""
+    return nn.Sequential(
+        nn.Conv2d(inputs, outputs, kernel, stride, (kernel - stride) // 2, bias=False),
+        nn.BatchNorm2d(outputs),
+        nn.ReLU(inplace=True),
+    )
+
+
+def per_anchor(maps: Tensor, values: int) -> Tensor:
+    """[B, anchors * values, rows, columns] -> [B, rows, columns, anchors, values]."""
+    return maps.permute(0, 2, 3, 1).unflatten(3, (-1, values))
+
+
+def start_near(layer: nn.Conv2d, value: float) -> nn.Conv2d:
+    """Initialize an output layer to predict about `value` everywhere."""
+    nn.init.normal_(layer.weight, std=1e-3)
+    assert layer.bias is not None
+    nn.init.constant_(layer.bias, value)
+    return layer

@@ -1,0 +1,54 @@
+"""Making a network from its config, and moving its tensors to and from safetensors."""
+
+from collections.abc import Mapping
+
+import safetensors.torch
+from torch import Tensor
+
+from dotcount.core.config import CaapnConfig, Config
+from dotcount.core.hub import HUB_BACKBONES
+from dotcount.core.manifest import BACKBONE_FILE, WEIGHTS_FILE
+from dotcount.nets.base import Network
+from dotcount.nets.caapn.network import Caapn
+from dotcount.nets.sqlnet.network import Sqlnet
+
+
+def new_network(config: Config) -> Network:
+    """A network to train: a pretrained backbone, and random weights after it."""
+    network = _build(config, pretrained=True)
+    if hub_file := HUB_BACKBONES.get(config.backbone.name):
+        network.backbone.load_state_dict(safetensors.torch.load(hub_file.read()))
+    return network
+
+
+def saved_network(config: Config, files: Mapping[str, bytes]) -> Network:
+    """The network whose tensors are in a model folder's `files`. Every one must be there."""
+    network = _build(config, pretrained=False)
+    state = safetensors.torch.load(files[WEIGHTS_FILE])
+    if BACKBONE_FILE in files:
+        backbone = safetensors.torch.load(files[BACKBONE_FILE])
+        state |= {backbone_prefix(network) + name: tensor for name, tensor in backbone.items()}
+    network.load_state_dict(state)
+    return network
+
+
+def pack_weights(network: Network, config: Config) -> bytes:
+    """The project's own tensors as safetensors. Kernels and matrices take half precision."""
+    state: dict[str, Tensor] = network.state_dict()
+    if config.backbone.name in HUB_BACKBONES:
+        state = {k: v for k, v in state.items() if not k.startswith(backbone_prefix(network))}
+    matrices = {name for name, parameter in network.named_parameters() if parameter.ndim > 1}
+    return safetensors.torch.save(
+        {k: (v.half() if k in matrices else v).cpu().contiguous() for k, v in state.items()}
+    )
+
+
+def backbone_prefix(network: Network) -> str:
+    """What the names of the backbone's tensors start with."""
+    return next(f"{name}." for name, part in network.named_modules() if part is network.backbone)
+
+
+def _build(config: Config, pretrained: bool) -> Network:
+    if isinstance(config, CaapnConfig):
+        return Caapn(config, pretrained)
+    return Sqlnet(config, pretrained)

@@ -1,0 +1,1 @@
+"""CAAPN, the consistency-aware anchor pyramid network for crowds."""

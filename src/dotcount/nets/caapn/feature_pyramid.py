@@ -1,0 +1,41 @@
+"""The FPN, and the towers that bring its maps to the one grid on which CAAPN predicts."""
+
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from dotcount.core.config.caapn import CELL
+from dotcount.nets.base import conv_block
+
+BACKBONE_STRIDE = 32
+"""Backbones end here. A coarser map comes from an extra convolution."""
+
+
+class FeaturePyramid(nn.Module):
+    """Top-down fusion of backbone maps, whose strides double from each to the next."""
+
+    def __init__(self, channels: dict[int, int], width: int, extra_level: bool) -> None:
+        super().__init__()
+        self.laterals = nn.ModuleDict(
+            {str(stride): conv_block(count, width, kernel=1) for stride, count in channels.items()}
+        )
+        self.extra = conv_block(width, width, kernel=4, stride=2) if extra_level else None
+
+    def forward(self, maps: dict[int, Tensor]) -> dict[int, Tensor]:
+        fused: dict[int, Tensor] = {}
+        for stride in sorted(map(int, self.laterals), reverse=True):
+            fused[stride] = self.laterals[str(stride)](maps[stride])
+            if 2 * stride in fused:
+                fused[stride] = fused[stride] + F.interpolate(fused[2 * stride], scale_factor=2.0)
+        if self.extra is not None:
+            fused[2 * BACKBONE_STRIDE] = self.extra(fused[BACKBONE_STRIDE])
+        return fused
+
+
+def tower(stride: int, width: int, depth: int) -> nn.Sequential:
+    """Resample a pyramid map of `stride` to the grid of cells, and refine it there."""
+    layers: list[nn.Module] = []
+    if stride < CELL:
+        layers.append(conv_block(width, width, kernel=2 * CELL // stride, stride=CELL // stride))
+    elif stride > CELL:
+        layers.append(nn.Upsample(scale_factor=stride / CELL, mode="bilinear"))
+    return nn.Sequential(*layers, *(conv_block(width, width) for _ in range(depth)))

@@ -1,0 +1,1 @@
+"""SQLNet, the scale-modulated query and localization network for few-shot counting."""

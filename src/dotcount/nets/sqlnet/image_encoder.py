@@ -1,0 +1,70 @@
+"""The half of SQLNet that sees only the picture, and so runs once for any number of queries."""
+
+import torch
+from torch import Tensor, nn
+
+from dotcount.core.config import SqlnetConfig
+from dotcount.core.errors import UsageError
+from dotcount.nets.backbones import build_backbone
+from dotcount.nets.backbones.base import Normalize
+from dotcount.nets.base import conv_block
+from dotcount.nets.sqlnet.attention import alignment
+
+_STEM_HIDDEN = 16
+
+
+class ImageEncoder(nn.Module):
+    """Pixels -> a query token for each cell, and the levels that examples are pooled from."""
+
+    def __init__(self, config: SqlnetConfig, pretrained: bool) -> None:
+        super().__init__()
+        network = config.network
+        self.backbone = build_backbone(config.backbone, network.stride, pretrained)
+        if self.backbone.strides[-1] != network.stride:
+            raise UsageError(
+                f"{config.backbone.name}: ends at stride {self.backbone.strides[-1]}; "
+                "set network.stride to that"
+            )
+        self.channels, self.strides = list(self.backbone.channels), list(self.backbone.strides)
+        self.stem = None
+        if network.stem_width:
+            self.stem = _stem(network.stem_width, network.stride)
+            self.channels.insert(-1, network.stem_width)
+            self.strides.insert(-1, network.stride)
+        self.map_strides = sorted(set(self.strides))
+        self.grid_channels = self.channels[self.strides.index(network.stride) :]
+        """The widths of the levels that lie on the grid of cells."""
+        queried = self.grid_channels if network.query_levels == "all" else self.channels[-1:]
+        self.alignments = nn.ModuleList(alignment(count, network.width) for count in queried)
+
+    def forward(self, pixels: Tensor) -> tuple[Tensor, ...]:
+        """uint8 [B, H, W, 3] -> see `describe`."""
+        return self.describe(pixels, self.backbone(pixels))
+
+    def describe(self, pixels: Tensor, backbone_maps: list[Tensor]) -> tuple[Tensor, ...]:
+        """Queries [B, rows, columns, width], then for each of `map_strides` its levels side by
+        side, [B, H / stride, W / stride, channels]. Training calls this with cached maps.
+        """
+        maps = list(backbone_maps)
+        if self.stem is not None:
+            maps.insert(-1, self.stem(pixels))
+        levels = [level.permute(0, 2, 3, 1) for level in maps]
+        queried = zip(self.alignments, levels[-len(self.alignments) :], strict=True)
+        first, *others = (align(level) for align, level in queried)
+        grouped = (
+            torch.cat(
+                [level for level, s in zip(levels, self.strides, strict=True) if s == stride], 3
+            )
+            for stride in self.map_strides
+        )
+        return sum(others, first), *grouped
+
+
+def _stem(width: int, stride: int) -> nn.Sequential:
+    """Colour and edges finer than a patch. It ends without a ReLU, to suit cosines."""
+    return nn.Sequential(
+        Normalize(),
+        conv_block(3, _STEM_HIDDEN, kernel=4, stride=2),
+        conv_block(_STEM_HIDDEN, width, kernel=stride // 2 + 2, stride=stride // 2),
+        nn.Conv2d(width, width, 1),
+    )

@@ -1,0 +1,58 @@
+"""Scale-aware multi-head localization, SAML (Eq. 15 and 16)."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from dotcount.core.config.sqlnet import SqlnetNetwork
+from dotcount.core.geometry import even_positions
+from dotcount.nets.base import per_anchor, start_near
+
+_INITIAL_LOGIT = -4.0
+
+
+class Proposals(NamedTuple):
+    """One for each anchor, in pixels."""
+
+    logits: Tensor
+    """[B, rows, columns, anchors]"""
+    offsets: Tensor
+    """[B, rows, columns, anchors, 2], from the corner of the cell."""
+    extents: Tensor
+    """[B, rows, columns, anchors, 2]: widths and heights."""
+
+
+class Localization(nn.Module):
+    """Three heads of three convolutions: confidence, position and size."""
+
+    anchors: Tensor
+
+    def __init__(self, inputs: int, config: SqlnetNetwork) -> None:
+        super().__init__()
+        self.config = config
+        self.score = _head(inputs, config.head_width, config.anchors, _INITIAL_LOGIT)
+        self.offset = _head(inputs, config.head_width, 2 * config.anchors, 0.0)
+        self.size = _head(inputs, config.head_width, 2 * config.anchors, 0.0)
+        anchors = config.stride * torch.from_numpy(even_positions(config.anchors))
+        self.register_buffer("anchors", anchors, persistent=False)
+
+    def forward(self, grid: Tensor, example_size: Tensor) -> Proposals:
+        """`grid` is [B, C, rows, columns], and `example_size` [B, 2] the examples' mean."""
+        raw = per_anchor(self.size(grid), 2)
+        if self.config.size_reference == "examples":
+            extents = example_size[:, None, None, None] * raw.clamp(-3, 3).exp()
+        else:
+            extents = self.config.size_scale * raw
+        offsets = self.anchors + self.config.offset_scale * per_anchor(self.offset(grid), 2)
+        return Proposals(self.score(grid).permute(0, 2, 3, 1), offsets, extents)
+
+
+def _head(inputs: int, width: int, outputs: int, start: float) -> nn.Sequential:
+    return nn.Sequential(
+        nn.Conv2d(inputs, width, 3, padding=1),
+        nn.ReLU(inplace=True),
+        nn.Conv2d(width, width, 3, padding=1),
+        nn.ReLU(inplace=True),
+        start_near(nn.Conv2d(width, outputs, 3, padding=1), start),
+    )

@@ -1,0 +1,64 @@
+"""SQLNet as a whole (Figure 2), in two graphs: one for the picture and one for a query."""
+
+from torch import Tensor, nn
+
+from dotcount.core.config import SqlnetConfig
+from dotcount.core.config.sqlnet import SqlnetNetwork
+from dotcount.core.pooling import WHOLE
+from dotcount.nets.backbones.base import FeatureExtractor
+from dotcount.nets.base import Graph, Network
+from dotcount.nets.sqlnet.correlation import Correlation, mean_over_examples
+from dotcount.nets.sqlnet.exemplar_encoder import ExemplarEncoder
+from dotcount.nets.sqlnet.image_encoder import ImageEncoder
+from dotcount.nets.sqlnet.localization import Localization, Proposals
+from dotcount.nets.sqlnet.similarity import SimilarityFusion
+
+
+class SqlnetHead(nn.Module):
+    """HECE, EUQC and SAML: everything that depends on the examples."""
+
+    def __init__(self, encoder: ImageEncoder, config: SqlnetNetwork) -> None:
+        super().__init__()
+        self.exemplars = ExemplarEncoder(encoder.channels, config)
+        self.correlation = Correlation(config)
+        self.fusion = None
+        if config.similarity_width:
+            self.fusion = SimilarityFusion(encoder.grid_channels, self.correlation.width, config)
+        self.localization = Localization((self.fusion or self.correlation).width, config)
+
+    def forward(
+        self, queries: Tensor, features: Tensor, examples: Tensor, sizes: Tensor, signs: Tensor
+    ) -> Proposals:
+        """Answer one query for each picture.
+
+        Args:
+            queries: [B, rows, columns, width], from the encoder.
+            features: [B, rows, columns, C]: the encoder's levels on the grid of cells.
+            examples: [B, n, REGIONS, channels of all levels], pooled by `core.pooling`.
+            sizes: [B, n, 2]: the examples' widths and heights, in the network's pixels.
+            signs: [B, n]: 1 for an example, -1 for a counter-example and 0 for padding.
+        """
+        grid = self.correlation(queries, *self.exemplars(examples[:, :, WHOLE], sizes, signs))
+        if self.fusion is not None:
+            grid = self.fusion(grid, features, examples, sizes, signs)
+        return self.localization(grid, mean_over_examples(sizes, signs > 0))
+
+
+class Sqlnet(Network):
+    """The encoder and the head."""
+
+    def __init__(self, config: SqlnetConfig, pretrained: bool) -> None:
+        super().__init__()
+        self.encoder = ImageEncoder(config, pretrained)
+        self.head = SqlnetHead(self.encoder, config.network)
+
+    @property
+    def backbone(self) -> FeatureExtractor:  # type: ignore[override]
+        return self.encoder.backbone
+
+    def graphs(self) -> dict[str, Graph]:
+        maps = (f"features_{stride}" for stride in self.encoder.map_strides)
+        return {
+            "encoder": Graph(self.encoder, ("queries", *maps)),
+            "head": Graph(self.head, Proposals._fields),
+        }

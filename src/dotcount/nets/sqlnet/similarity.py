@@ -1,0 +1,100 @@
+"""Plain cosine similarities to the examples, fused with SQLNet's learned correlation.
+
+This branch is not in the paper. A correlation trained on a few dozen kinds of object partly
+learns those kinds; a cosine has nothing to learn, so it carries over to any other.
+"""
+
+from collections.abc import Sequence
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from dotcount.core.config.sqlnet import SqlnetNetwork
+from dotcount.core.pooling import CENTRE, REGIONS, SURROUNDINGS, WHOLE
+from dotcount.nets.base import conv_block
+from dotcount.nets.sqlnet.correlation import mean_over_examples
+
+_LEVEL_MAPS = REGIONS + 8
+_QUERY_FACTS = 6
+_TYPICAL_LOG_SIZE = 3.5
+
+
+def level_similarities(cells: Tensor, examples: Tensor, signs: Tensor) -> Tensor:
+    """Cells [B, m, C] and examples [B, n, REGIONS, C] of one level -> [B, m, _LEVEL_MAPS]."""
+    cells, examples = F.normalize(cells, dim=2), F.normalize(examples, dim=3)
+    wanted, unwanted = signs > 0, signs < 0
+    has_unwanted = unwanted.to(cells.dtype).amax(dim=1)[:, None, None]
+    regions = mean_over_examples(examples, wanted)  # [B, REGIONS, C]
+    bodies = F.normalize(examples[:, :, WHOLE] + examples[:, :, CENTRE], dim=2)  # [B, n, C]
+    body, around = mean_over_examples(bodies, wanted), regions[:, SURROUNDINGS]
+
+    each = cells @ bodies.mT + 1  # [B, m, n], shifted so that a masked example is the least
+    nearest, nearest_unwanted = (
+        (each * mask[:, None]).amax(dim=2, keepdim=True) - 1 for mask in (wanted, unwanted)
+    )
+    # What a match is worth here: how alike the examples are, how even, and how like the ground.
+    yardsticks = torch.stack(
+        [(body * other).sum(dim=1) for other in (body, regions[:, CENTRE], around)], dim=1
+    )
+    return torch.cat(
+        [
+            cells @ regions.mT,
+            nearest,
+            _progress(cells, around, body),
+            has_unwanted * (nearest - nearest_unwanted),
+            has_unwanted * _progress(cells, mean_over_examples(bodies, unwanted), body),
+            has_unwanted * nearest_unwanted,
+            yardsticks[:, None].expand(-1, cells.shape[1], -1),
+        ],
+        dim=2,
+    )
+
+
+def _progress(cells: Tensor, start: Tensor, end: Tensor) -> Tensor:
+    """[B, m, 1]: how far each cell lies along the line from `start` (0) to `end` (about 1)."""
+    step = (end - start)[..., None]
+    return (cells @ step - start[:, None] @ step) / (step.mT @ step + 0.05)
+
+
+class SimilarityFusion(nn.Module):
+    """Mixes the similarities with the query tensor, over a window of a few objects."""
+
+    def __init__(self, channels: Sequence[int], query_width: int, config: SqlnetNetwork) -> None:
+        super().__init__()
+        self.channels, self.width = list(channels), config.similarity_width
+        inputs = len(channels) * _LEVEL_MAPS + _QUERY_FACTS
+        self.similarities = nn.Sequential(nn.BatchNorm2d(inputs), conv_block(inputs, self.width, 1))
+        self.appearance = nn.Conv2d(query_width, self.width, 1)
+        self.appearance_dropout = nn.Dropout3d(config.appearance_dropout)
+        self.blocks = nn.ModuleList(
+            conv_block(self.width, self.width) for _ in range(config.similarity_depth)
+        )
+
+    def forward(
+        self, correlated: Tensor, features: Tensor, examples: Tensor, sizes: Tensor, signs: Tensor
+    ) -> Tensor:
+        """Returns [B, width, rows, columns]. `SqlnetHead` describes the arguments."""
+        cells = features.flatten(1, 2)
+        on_grid = examples[..., -sum(self.channels) :]
+        levels = zip(cells.split(self.channels, 2), on_grid.split(self.channels, 3), strict=True)
+        maps = [level_similarities(*level, signs) for level in levels]
+        maps.append(_query_facts(sizes, signs)[:, None].expand(-1, cells.shape[1], -1))
+        grid = torch.cat(maps, dim=2).unflatten(1, features.shape[1:3]).permute(0, 3, 1, 2)
+        appearance = self.appearance(correlated)
+        if self.training:
+            appearance = self.appearance_dropout(appearance[:, None])[:, 0]
+        fused = self.similarities(grid) + appearance
+        for block in self.blocks:
+            fused = fused + block(fused)
+        return fused
+
+
+def _query_facts(sizes: Tensor, signs: Tensor) -> Tensor:
+    """[B, _QUERY_FACTS]: the examples' log size and its spread, and how many of each sign."""
+    wanted = signs > 0
+    logs = sizes.clamp(min=1).log() - _TYPICAL_LOG_SIZE
+    mean = mean_over_examples(logs, wanted)
+    spread = mean_over_examples((logs - mean[:, None]).abs(), wanted)
+    numbers = torch.stack([mask.to(sizes.dtype).sum(dim=1) for mask in (wanted, signs < 0)], dim=1)
+    return torch.cat([mean, spread, 1 / (1 + numbers)], dim=1)

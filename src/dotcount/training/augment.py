@@ -1,0 +1,80 @@
+"""Random changes to training pictures."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from PIL import Image, ImageEnhance, ImageOps
+
+from dotcount.core.annotations import Annotations
+from dotcount.core.config.common import Augmentation
+from dotcount.core.geometry import Array, Size
+from dotcount.inference.tiling import PADDING_COLOUR
+
+
+def log_uniform(rng: np.random.Generator, low: float, high: float) -> float:
+    """A factor that is as likely to halve as to double."""
+    return float(np.exp(rng.uniform(np.log(low), np.log(high))))
+
+
+@dataclass(frozen=True)
+class Crop:
+    """A window on a picture, which is scaled, turned and mirrored about its centre."""
+
+    centre: Array
+    """In the picture's pixels."""
+    size: Size
+    scale: float
+    degrees: float = 0.0
+    mirrored: bool = False
+
+    @property
+    def _matrix(self) -> Array:
+        cos, sin = np.cos(np.radians(self.degrees)), np.sin(np.radians(self.degrees))
+        return self.scale * np.array([[cos, -sin], [sin, cos]]) * [-1 if self.mirrored else 1, 1]
+
+    def picture(self, image: Image.Image) -> Image.Image:
+        """The window's pixels."""
+        # An affine transform does not filter, so whole factors are first taken by averaging.
+        factor = max(1, int(1 / self.scale))
+        inverse = np.linalg.inv(self._matrix)
+        origin = self.centre - inverse @ np.divide(self.size, 2)
+        coefficients = np.column_stack([inverse, origin]) / factor
+        return (image.reduce(factor) if factor > 1 else image).transform(
+            self.size,
+            Image.Transform.AFFINE,
+            coefficients.ravel().tolist(),
+            Image.Resampling.BICUBIC,
+            fillcolor=PADDING_COLOUR,
+        )
+
+    def objects(self, objects: Annotations) -> Annotations:
+        """The objects in the window's pixels, whether they fall inside it or not."""
+        corners = self._move(objects.boxes[:, [[0, 1], [2, 1], [0, 3], [2, 3]]])
+        boxes = np.concatenate([corners.min(axis=1), corners.max(axis=1)], axis=1)
+        return Annotations(self._move(objects.points), boxes, objects.labels)
+
+    def _move(self, points: Array) -> Array:
+        return (points - self.centre) @ self._matrix.T + np.divide(self.size, 2)
+
+
+def clamp_centre(centre: Array, image_size: Size, window: float) -> Array:
+    """Move a window's centre so that the window stays in the picture as far as it can."""
+    reach = np.minimum(window, image_size) / 2
+    return np.clip(centre, reach, image_size - reach)
+
+
+def vary_look(image: Image.Image, config: Augmentation, rng: np.random.Generator) -> Image.Image:
+    """Change colours and sharpness, and move nothing."""
+    if config.colour_jitter:
+        for enhancer in (ImageEnhance.Brightness, ImageEnhance.Contrast, ImageEnhance.Color):
+            image = enhancer(image).enhance(1 + config.colour_jitter * rng.uniform(-1, 1))
+    if rng.random() < config.recolour_share:
+        image = Image.merge("RGB", [image.getchannel(int(i)) for i in rng.permutation(3)])
+    if rng.random() < config.grey_share:
+        image = ImageOps.grayscale(image).convert("RGB")
+    if rng.random() < config.blur_share:
+        # As a small object looks once it has been enlarged.
+        factor = log_uniform(rng, 1.3, 4.0)
+        small = (max(1, round(image.width / factor)), max(1, round(image.height / factor)))
+        image = image.resize(small).resize(image.size)
+    return image

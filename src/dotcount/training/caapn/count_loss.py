@@ -1,0 +1,56 @@
+"""Losses of the counting branch. Maps are [B, rows, columns], in heads a cell."""
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+from scipy.ndimage import gaussian_filter
+from torch import Tensor
+
+from dotcount.core.config.caapn import CELL
+from dotcount.core.geometry import Array
+
+
+def point_map(points: Array, rows: int, columns: int) -> Array:
+    """The number of points in each cell."""
+    extent = [(0, rows * CELL), (0, columns * CELL)]
+    counts, _, _ = np.histogram2d(points[:, 1], points[:, 0], (rows, columns), extent)
+    return counts.astype(np.float32)
+
+
+def density_map(counts: Array, sigma: float) -> Array:
+    """A point map blurred by a Gaussian of `sigma` pixels. It keeps its sum."""
+    return gaussian_filter(counts, sigma / CELL, mode="reflect", axes=(-2, -1))
+
+
+def cascade_loss(predicted: Tensor, true: Tensor, levels: int) -> Tensor:
+    """CCRL (Eq. 6 and 7): count errors over regions of 1, 2, 4... cells a side.
+
+    Each region is weighted by a softmax, over the picture, of the error of the next larger
+    region that holds it. Where that error is small, the heads are counted and merely sit in the
+    cell next door, which matters less.
+    """
+    difference = (predicted - true)[:, None]
+    cells = difference[0].numel()
+    errors = [
+        F.avg_pool2d(difference, 2**level, ceil_mode=True, divisor_override=1).abs()
+        for level in range(levels)
+    ]
+    loss = predicted.new_zeros(())
+    for level, error in enumerate(errors):
+        if level + 1 < levels:
+            parents = errors[level + 1].detach()
+            weights = parents.flatten(1).softmax(dim=1).view_as(parents)
+            weights = F.interpolate(weights, scale_factor=2.0)
+            error = error * weights[..., : error.shape[2], : error.shape[3]]
+        loss = loss + 2 ** (level + 1) / cells * error.sum() / len(error)
+    return loss
+
+
+def rounding_loss(predicted: Tensor) -> Tensor:
+    """Eq. 8, as a mean over cells: the distance of each count from a whole number."""
+    return (predicted - predicted.detach().round()).abs().mean()
+
+
+def poisson_loss(predicted: Tensor, true: Tensor) -> Tensor:
+    """Half the Poisson deviance of a cell. Unlike L1, it is least at the mean count."""
+    return (predicted - true + torch.xlogy(true, true) - true * (predicted + 1e-6).log()).mean()

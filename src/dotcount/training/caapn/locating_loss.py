@@ -1,0 +1,52 @@
+"""The loss of the locating branch (Eq. 11, 12 and 15)."""
+
+from typing import NamedTuple
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+from scipy.spatial.distance import cdist
+from torch import Tensor
+
+from dotcount.core.config.caapn import CELL, CaapnLoss
+from dotcount.core.geometry import Array
+from dotcount.training.caapn.rearrangement import assign
+
+
+class LocatingLoss(NamedTuple):
+    """Weighted sums over one picture's proposals."""
+
+    classification: Tensor
+    distance: Tensor
+    agreement: float
+
+
+def focal_losses(logits: Tensor, alpha: float, gamma: float) -> tuple[Tensor, Tensor]:
+    """Eq. 12: each proposal's loss as a positive, and as a negative."""
+    scores = logits.sigmoid()
+    return (
+        -alpha * (1 - scores) ** gamma * F.logsigmoid(logits),
+        -(1 - alpha) * scores**gamma * F.logsigmoid(-logits),
+    )
+
+
+def locating_loss(logits: Tensor, points: Tensor, true: Array, config: CaapnLoss) -> LocatingLoss:
+    """Eq. 15 for the proposals, `logits` [n] and `points` [n, 2], of the chosen levels."""
+    positive, negative = focal_losses(logits, config.focal_alpha, config.focal_gamma)
+    gain = config.classification * (positive - negative)
+    per_pixel = config.distance / CELL
+    pairs = assign(
+        logits.numpy(force=True),
+        gain.numpy(force=True),
+        per_pixel * cdist(true, points.numpy(force=True)),
+    )
+    pulled, targets = pairs.matched, pairs.matched_targets
+    if config.rearrangement:
+        pulled = np.concatenate([pulled, pairs.proxies])
+        targets = np.concatenate([targets, pairs.proxy_targets])
+    distances = torch.linalg.vector_norm(points[pulled] - points.new_tensor(true[targets]), dim=1)
+    return LocatingLoss(
+        config.classification * negative.sum() + gain[pairs.matched].sum(),
+        per_pixel * distances.sum(),
+        pairs.agreement,
+    )

@@ -1,0 +1,107 @@
+"""CAAPN's training step: crops in, weighted losses out."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from dotcount.core.annotations import Annotations
+from dotcount.core.config import CaapnConfig
+from dotcount.core.config.caapn import CELL
+from dotcount.core.geometry import Array, cell_corners, inside
+from dotcount.core.levels import anchor_mask
+from dotcount.nets.caapn.network import Caapn
+from dotcount.training.augment import Crop, clamp_centre, log_uniform, vary_look
+from dotcount.training.caapn import count_loss
+from dotcount.training.caapn.anchors import learn_anchors
+from dotcount.training.caapn.locating_loss import locating_loss
+from dotcount.training.method import Losses
+from dotcount.training.sources import Sources, load_picture
+
+
+class CrowdBatch(NamedTuple):
+    """Crops, uint8 [B, H, W, 3], and the heads in each."""
+
+    pixels: Tensor
+    points: list[Array]
+
+
+@dataclass(frozen=True)
+class CaapnMethod:
+    """See `Method`."""
+
+    network: Caapn
+    config: CaapnConfig
+    sources: Sources
+    seed: int
+
+    def fit_priors(self) -> None:
+        if self.config.network.anchor_positions == "kmeans":
+            points = np.concatenate([sample.objects.points for sample in self.sources.samples])
+            anchors = learn_anchors(points, self.config.network.anchors)
+            self.network.locating.anchors.copy_(torch.from_numpy(anchors))
+
+    def batch(self, index: int) -> CrowdBatch:
+        rng = np.random.default_rng([self.seed, index])
+        crops = [self._crop(rng) for _ in range(self.config.schedule.batch_size)]
+        pixels = torch.from_numpy(np.stack([pixels for pixels, _ in crops]))
+        return CrowdBatch(pixels, [points for _, points in crops])
+
+    def losses(self, batch: CrowdBatch) -> Losses:
+        counts, logits, offsets = (output.float() for output in self.network(batch.pixels))
+        _, rows, columns = counts.shape
+        points = offsets + offsets.new_tensor(cell_corners(rows, columns, CELL))[:, :, None]
+        masks = anchor_mask(counts.numpy(force=True), self.config.network)
+        locating = [
+            locating_loss(logits[i][masks[i]], points[i][masks[i]], true, self.config.loss)
+            for i, true in enumerate(batch.points)
+        ]
+        terms = {
+            "classification": torch.stack([loss.classification for loss in locating]).sum(),
+            "distance": torch.stack([loss.distance for loss in locating]).sum(),
+        }
+        terms = {name: total / counts.numel() for name, total in terms.items()}
+        true_counts = np.stack([count_loss.point_map(true, rows, columns) for true in batch.points])
+        # Weighted by heads, since a crop with nobody in it agrees for nothing.
+        heads = [len(true) + 1e-9 for true in batch.points]
+        agreement = np.average([loss.agreement for loss in locating], weights=heads)
+        return Losses(
+            terms | self._count_terms(counts, true_counts), {"agreement": float(agreement)}
+        )
+
+    def _count_terms(self, counts: Tensor, true_counts: Array) -> dict[str, Tensor]:
+        weights, true = self.config.loss, counts.new_tensor(true_counts)
+        density = counts.new_tensor(count_loss.density_map(true_counts, weights.density_sigma))
+        terms = {
+            "cascade": count_loss.cascade_loss(counts, true, weights.cascade_levels),
+            "rounding": count_loss.rounding_loss(counts),
+            "poisson": count_loss.poisson_loss(counts, true),
+            "density": F.mse_loss(counts, density),
+        }
+        return {name: w * term for name, term in terms.items() if (w := getattr(weights, name))}
+
+    def _crop(self, rng: np.random.Generator) -> tuple[Array, Array]:
+        data, backgrounds = self.config.data, self.sources.backgrounds
+        if backgrounds and rng.random() < data.background_share:
+            path = backgrounds[rng.integers(len(backgrounds))]
+            heads = Annotations.from_points(np.empty((0, 2)))
+        else:
+            sample = self.sources.draw(rng)
+            path, heads = sample.image, sample.objects
+        image = load_picture(path)
+        scale = log_uniform(rng, *data.scale) * self.config.counting.scale_for(image.size)
+        window, centre = data.crop / scale, rng.uniform(0, image.size)
+        if len(heads) and rng.random() < data.focus_share:
+            centre = rng.choice(heads.points) + rng.uniform(-0.5, 0.5, 2) * window
+        crop = Crop(
+            centre=clamp_centre(centre, image.size, window),
+            size=(data.crop, data.crop),
+            scale=scale,
+            degrees=rng.uniform(0, data.rotation),
+            mirrored=data.flip and rng.random() < 0.5,
+        )
+        pixels, points = vary_look(crop.picture(image), data, rng), crop.objects(heads).points
+        return np.asarray(pixels), points[inside(points, crop.size)]

@@ -1,0 +1,34 @@
+"""What the training loop needs of a method."""
+
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+from torch import Tensor
+
+from dotcount.nets.base import Network
+
+
+@dataclass(frozen=True)
+class Losses:
+    """The outcome of one batch."""
+
+    terms: dict[str, Tensor]
+    """Already weighted: their sum is minimized."""
+    measures: dict[str, float] = field(default_factory=dict)
+    """Logged, and not trained on."""
+
+
+class Method(Protocol):
+    """A network with its batches and its losses."""
+
+    @property
+    def network(self) -> Network: ...
+
+    def fit_priors(self) -> None:
+        """Set what a new network takes from the labels before it trains."""
+
+    def batch(self, index: int) -> Any:
+        """A batch that depends only on `index` and the run's seed."""
+
+    def losses(self, batch: Any) -> Losses:
+        """Run the network on a batch."""

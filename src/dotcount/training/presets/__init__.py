@@ -1,0 +1,41 @@
+"""Presets: the configs that a new model starts from, one TOML file each."""
+
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+
+from dotcount.core.config import Config
+from dotcount.core.errors import UsageError, first_problem
+from dotcount.io.documents import read_text
+
+_PRESETS = {path.stem: path for path in sorted(Path(__file__).parent.glob("*.toml"))}
+
+
+def load_preset(name: str) -> Config:
+    """A preset of the package, by name."""
+    if name not in _PRESETS:
+        raise UsageError(f"{name}: no such preset; choose from {', '.join(_PRESETS)}")
+    return TypeAdapter(Config).validate_python(tomllib.loads(read_text(_PRESETS[name])))
+
+
+def with_settings(config: Config, settings: Mapping[str, Any]) -> Config:
+    """A copy of `config` with fields, named like `backbone.name`, changed and checked."""
+    fields = config.model_dump()
+    for key, value in settings.items():
+        group, _, name = key.partition(".")
+        if not isinstance(fields.get(group), dict):
+            groups = ", ".join(
+                f"{g}.*" for g, members in fields.items() if isinstance(members, dict)
+            )
+            raise UsageError(f"{key}: no such setting; the settings are {groups}")
+        if name not in fields[group]:
+            raise UsageError(f"{key}: no such setting; {group} has {', '.join(fields[group])}")
+        is_list = isinstance(fields[group][name], tuple)
+        fields[group][name] = [value] if is_list and isinstance(value, int | float) else value
+    try:
+        return type(config).model_validate(fields)
+    except ValidationError as error:
+        raise UsageError(f"{first_problem(error)}; change that setting") from error

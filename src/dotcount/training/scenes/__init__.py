@@ -1,0 +1,1 @@
+"""Pasted scenes: endless kinds of object, with exact labels, for few-shot training."""

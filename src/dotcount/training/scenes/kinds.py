@@ -1,0 +1,133 @@
+"""Kinds of thing to paste: cut-outs, pieces of the training photos, and made-up shapes."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFilter
+
+from dotcount.core.geometry import Array, sides
+from dotcount.training.augment import log_uniform
+from dotcount.training.scenes.shapes import made_up_things, random_colour
+from dotcount.training.sources import Sources, load_picture
+
+_VARIANTS = 10
+_LEAST_PHOTO_SIDE = 16
+
+
+@dataclass(frozen=True, eq=False)
+class Kind:
+    """Pictures of one kind of thing, and how much its members differ."""
+
+    label: str
+    pictures: list[Image.Image]
+    side: float
+    angle: float
+    angle_spread: float
+    size_spread: float
+    tint_spread: float
+
+    @property
+    def extent(self) -> Array:
+        """The usual width and height of a member, before it is turned."""
+        size = np.array(self.pictures[0].size)
+        return size * self.side / np.sqrt(size.prod())
+
+    def member(
+        self, rng: np.random.Generator, zoom: float, turn: float, light: float
+    ) -> Image.Image:
+        """One of the kind, ready to paste."""
+        picture = self.pictures[rng.integers(len(self.pictures))]
+        stretch = np.exp(self.size_spread * (rng.normal() + 0.4 * rng.normal(size=2)))
+        size = np.maximum(np.round(self.extent * zoom * stretch), 3).astype(int)
+        picture = picture.resize(tuple(size), Image.Resampling.BILINEAR)
+        gains = light * np.exp(self.tint_spread * (rng.normal() + 0.5 * rng.normal(size=3)))
+        picture = _recolour(picture, np.diag(gains), np.zeros(3))
+        degrees = self.angle + turn + self.angle_spread * rng.uniform(-1, 1)
+        return picture.rotate(degrees, Image.Resampling.BILINEAR, expand=True)
+
+
+def _recolour(picture: Image.Image, matrix: Array, offset: Array) -> Image.Image:
+    pixels = np.array(picture)
+    pixels[..., :3] = np.clip(pixels[..., :3] @ matrix + offset, 0, 255)
+    return Image.fromarray(pixels)
+
+
+def _dyed(picture: Image.Image, colour: Array) -> Image.Image:
+    """The same light and shade, about another colour."""
+    pixels = np.asarray(picture)
+    brightness = np.average(pixels[..., :3].mean(axis=2), weights=pixels[..., 3] + 1e-6)
+    return _recolour(picture, np.full((3, 3), 0.25), colour - 0.75 * brightness)
+
+
+def in_other_colours(kind: Kind, rng: np.random.Generator) -> list[Kind]:
+    """Two kinds that differ in nothing but colour, as go stones do."""
+    first = random_colour(rng)
+    second = max((random_colour(rng) for _ in range(4)), key=lambda c: np.abs(c - first).sum())
+    return [
+        replace(kind, label=f"{kind.label}/{i}", pictures=[_dyed(p, colour) for p in kind.pictures])
+        for i, colour in enumerate((first, second))
+    ]
+
+
+def photo_patch(
+    photo: Image.Image, rng: np.random.Generator, shares: tuple[float, float]
+) -> Image.Image:
+    """A random square of a photo, whose side is within `shares` of the photo's shorter one."""
+    side = max(1, round(min(photo.size) * log_uniform(rng, *shares)))
+    left, top = (int(rng.integers(length - side + 1)) for length in photo.size)
+    return photo.crop((left, top, left + side, top + side))
+
+
+def random_kind(sources: Sources, side: float, rng: np.random.Generator) -> Kind:
+    """A kind whose members are about `side` pixels across."""
+    label, pictures = "", []
+    origin = rng.choice(["cutout", "photo", "made up"], p=[0.35, 0.27, 0.38])
+    if origin == "cutout":
+        label, pictures = _from_cutout(sources, rng)
+    elif origin == "photo":
+        label, pictures = _from_photo(sources, rng)
+    if not pictures:
+        photo = load_picture(sources.draw(rng).image)
+        label = f"made up {rng.integers(2**62)}"
+        pictures = made_up_things(rng, lambda: photo_patch(photo, rng, (0.04, 0.5)), _VARIANTS)
+    return Kind(
+        label,
+        pictures,
+        side,
+        angle=rng.choice([0, 90, rng.uniform(0, 360)], p=[0.7, 0.15, 0.15]),
+        angle_spread=rng.choice([0, 6, 25, 180], p=[0.25, 0.25, 0.15, 0.35]),
+        size_spread=rng.choice([0.01, 0.06, 0.13, 0.25], p=[0.3, 0.35, 0.25, 0.1]),
+        tint_spread=rng.uniform(0, 0.16),
+    )
+
+
+def _from_cutout(sources: Sources, rng: np.random.Generator) -> tuple[str, list[Image.Image]]:
+    path = sources.cutouts[rng.integers(len(sources.cutouts))]
+    with Image.open(path) as file:
+        picture = file.convert("RGBA")
+    picture = picture.crop(picture.getbbox())
+    if rng.random() < 0.25:
+        return path.stem, [_dyed(picture, random_colour(rng)) for _ in range(_VARIANTS)]
+    shuffled = _recolour(picture, rng.permutation(np.eye(3)), np.zeros(3))
+    return path.stem, [picture if rng.random() < 0.6 else shuffled]
+
+
+def _from_photo(sources: Sources, rng: np.random.Generator) -> tuple[str, list[Image.Image]]:
+    """Real objects of one label, cut out as ovals or as tiles."""
+    sample = sources.draw(rng)
+    objects = sample.objects[sides(sample.objects.boxes) >= _LEAST_PHOTO_SIDE]
+    if not len(objects):
+        return "", []
+    label, is_oval = str(rng.choice(objects.labels)), rng.random() < 0.8
+    boxes = objects.boxes[objects.labels == label]
+    boxes = boxes[np.argsort(-sides(boxes))[: 2 * _VARIANTS]]  # The largest are the least hidden.
+    pictures = []
+    for box in rng.permutation(boxes)[:_VARIANTS]:
+        picture = load_picture(sample.image).crop(tuple(box)).convert("RGBA")
+        picture.thumbnail((128, 128))
+        if is_oval and min(picture.size) > 4:
+            mask = Image.new("L", picture.size)
+            ImageDraw.Draw(mask).ellipse((1, 1, picture.width - 2, picture.height - 2), fill=255)
+            picture.putalpha(mask.filter(ImageFilter.GaussianBlur(0.6)))
+        pictures.append(picture)
+    return label, pictures

@@ -1,0 +1,1 @@
+"""Batches, matching and losses for SQLNet."""

@@ -1,0 +1,80 @@
+"""Episodes: a view, examples of something, and the right answer, which may be nothing."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from dotcount.core.annotations import Annotations
+from dotcount.core.config.sqlnet import SqlnetData
+from dotcount.core.examples import MIN_SIDE
+from dotcount.core.geometry import Array, clip_boxes, sides, sizes
+from dotcount.training.sqlnet.views import View
+
+_MOST_COUNTER_EXAMPLES = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Episode:
+    """One query for one view of a batch."""
+
+    source: int
+    """The view of the batch that the boxes are drawn in."""
+    boxes: Array
+    signs: Array
+    answer: Annotations
+    """The objects to find. Only those whose size is to be learned have a box."""
+
+
+def draw_episode(
+    views: list[View], index: int, data: SqlnetData, all_sizes: bool, rng: np.random.Generator
+) -> Episode:
+    """A query for `views[index]`, whose twin is its neighbour in the list."""
+    source, labels = _source(views, index, data, rng)
+    shown, objects = views[source].objects, views[index].objects
+    # Common kinds are asked for more often, as users count what is plentiful.
+    plenty = np.sqrt([(shown.labels == label).sum() for label in labels])
+    label = rng.choice(labels, p=plenty / plenty.sum())
+    examples = _pick(views[source], shown.labels == label, rng.choice(data.examples), rng)
+    unwanted = rng.integers(1, _MOST_COUNTER_EXAMPLES + 1) * (
+        rng.random() < data.counter_example_share
+    )
+    counter_examples = _pick(views[source], shown.labels != label, unwanted, rng)
+
+    boxes = shown.boxes[np.concatenate([examples, counter_examples])]
+    slips = rng.normal(0, data.box_jitter * rng.uniform(0, 1.5), boxes.shape).clip(-0.3, 0.3)
+    slips += np.array([-1, -1, 1, 1]) * data.box_jitter * rng.uniform(-0.7, 1.5)  # Loose or tight.
+    boxes = clip_boxes(boxes + slips * np.tile(sizes(boxes), 2), views[source].image.size)
+
+    sized = np.full(len(objects), all_sizes)
+    sized[examples if source == index else []] = True
+    answer = Annotations(
+        objects.points, np.where(sized[:, None], objects.boxes, np.nan), objects.labels
+    )
+    signs = np.repeat([1, -1], [len(examples), len(counter_examples)])
+    return Episode(source, boxes, signs, answer[answer.labels == label])
+
+
+def _source(
+    views: list[View], index: int, data: SqlnetData, rng: np.random.Generator
+) -> tuple[int, list[str]]:
+    """The view to take examples from, and its labels for which the answer is known."""
+    view, twin, chance = views[index], index ^ 1, rng.random()
+    source, labels = index, []
+    if chance < data.twin_share and twin < len(views):
+        source, labels = twin, [label for label in views[twin].countable if label in view.countable]
+    elif chance > 1 - data.absent_share:
+        source = int(rng.integers(len(views)))
+        labels = [label for label in views[source].countable if label not in view.objects.labels]
+    return (source, labels) if labels else (index, list(view.countable))
+
+
+def _pick(view: View, eligible: Array, count: int, rng: np.random.Generator) -> Array:
+    """Up to `count` indices of objects. Like a person, it prefers those that show whole."""
+    boxes = view.objects.boxes
+    indices = np.flatnonzero(eligible & (sizes(boxes) >= MIN_SIDE).all(axis=1))
+    if not len(indices):
+        return indices
+    boxes = boxes[indices]
+    at_edge = ((boxes[:, :2] <= 0) | (boxes[:, 2:] >= view.image.size)).any(axis=1)
+    weights = np.minimum(sides(boxes) / np.median(sides(boxes)), 1) ** 3 * np.where(at_edge, 0.1, 1)
+    return rng.choice(indices, min(count, len(indices)), replace=False, p=weights / weights.sum())

@@ -1,0 +1,102 @@
+"""SQLNet's training step: views and episodes in, weighted losses out."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
+
+from dotcount.core.config import SqlnetConfig
+from dotcount.core.geometry import Array, cell_corners, sizes
+from dotcount.core.pooling import pooling_weights
+from dotcount.nets.sqlnet.network import Sqlnet
+from dotcount.training.method import Losses
+from dotcount.training.sqlnet.episodes import Episode, draw_episode
+from dotcount.training.sqlnet.loss import scale_aware_loss
+from dotcount.training.sqlnet.view_store import ViewStore
+
+_VIEWS_FOR_SIZE_BINS = 200
+
+
+class EpisodeBatch(NamedTuple):
+    """Views, uint8 [B, H, W, 3], with any cached backbone maps, and an episode for each."""
+
+    pixels: Tensor
+    maps: list[Tensor]
+    episodes: list[Episode]
+
+
+@dataclass(frozen=True)
+class SqlnetMethod:
+    """See `Method`."""
+
+    network: Sqlnet
+    config: SqlnetConfig
+    views: ViewStore
+    seed: int
+
+    def fit_priors(self) -> None:
+        if (prompt := self.network.head.exemplars.size_prompt) is not None:
+            rng = np.random.default_rng(self.seed)
+            views = range(min(_VIEWS_FOR_SIZE_BINS, self.config.schedule.steps))
+            episodes = [
+                draw_episode([self.views.draw(i)], 0, self.config.data, False, rng) for i in views
+            ]
+            prompt.fit(
+                torch.from_numpy(np.concatenate([sizes(e.boxes[e.signs > 0]) for e in episodes]))
+            )
+
+    def batch(self, index: int) -> EpisodeBatch:
+        rng = np.random.default_rng([self.seed, index, 1 << 30])
+        encoded = [self.views[number] for number in self._view_numbers(index, rng)]
+        views = [item.view for item in encoded]
+        all_sizes = self.config.loss.size_targets == "all"
+        return EpisodeBatch(
+            torch.from_numpy(np.stack([np.asarray(view.image) for view in views])),
+            [torch.stack(level) for level in zip(*(item.maps for item in encoded), strict=True)],
+            [draw_episode(views, i, self.config.data, all_sizes, rng) for i in range(len(views))],
+        )
+
+    def losses(self, batch: EpisodeBatch) -> Losses:
+        encoder, episodes = self.network.encoder, batch.episodes
+        maps = [level.float().permute(0, 3, 1, 2) for level in batch.maps]
+        queries, *levels = encoder.describe(batch.pixels, maps or encoder.backbone(batch.pixels))
+
+        def padded(arrays: list[Array]) -> Tensor:
+            return pad_sequence([queries.new_tensor(array) for array in arrays], batch_first=True)
+
+        sources, pooled = [episode.source for episode in episodes], []
+        for stride, level in zip(encoder.map_strides, levels, strict=True):
+            rows, columns = level.shape[1:3]
+            weights = padded([pooling_weights(e.boxes, rows, columns, stride) for e in episodes])
+            pooled.append(torch.einsum("bnrm,bmc->bnrc", weights, level.flatten(1, 2)[sources]))
+        logits, offsets, extents = self.network.head(
+            queries,
+            levels[-1],
+            torch.cat(pooled, dim=3),
+            padded([sizes(episode.boxes) for episode in episodes]),
+            padded([episode.signs for episode in episodes]),
+        )
+        corners = cell_corners(logits.shape[1], logits.shape[2], self.config.network.stride)
+        points = offsets + offsets.new_tensor(corners)[:, :, None]
+        proposals = (values.flatten(1, 3).float() for values in (logits, points, extents))
+        each = [
+            scale_aware_loss(*answered, episode.answer, self.config.loss)
+            for *answered, episode in zip(*proposals, episodes, strict=True)
+        ]
+        return Losses(
+            {name: torch.stack([terms[name] for terms in each]).mean() for name in each[0]}
+        )
+
+    def _view_numbers(self, step: int, rng: np.random.Generator) -> list[int]:
+        """With a cache, each step encodes one new pair and takes the rest from earlier steps."""
+        size, limit = self.config.schedule.batch_size, self.config.data.views
+        count = (size + 1) // 2
+        if limit:
+            known = min(step + 1, (limit + 1) // 2)
+            pairs = [step % known, *rng.integers(known, size=count - 1).tolist()]
+        else:
+            pairs = list(range(step * count, (step + 1) * count))
+        return [2 * pair + twin for pair in pairs for twin in (0, 1)][:size]

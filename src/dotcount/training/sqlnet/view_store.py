@@ -1,0 +1,117 @@
+"""Numbered views with their backbone features, kept on disk so that each is encoded once."""
+
+import hashlib
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import torch
+from PIL import Image
+from torch import Tensor
+
+from dotcount.core.annotations import Annotations
+from dotcount.core.config import SqlnetConfig
+from dotcount.core.errors import DotcountError
+from dotcount.core.files import atomically
+from dotcount.nets.backbones.base import FeatureExtractor
+from dotcount.training.augment import log_uniform, vary_look
+from dotcount.training.scenes.compose import pasted_view, random_cast
+from dotcount.training.sources import Sources
+from dotcount.training.sqlnet.views import View, boxed_objects, photo_view, usable_labels
+
+_TRIES = 50
+_QUERY_SETTINGS = {
+    "views",
+    "examples",
+    "box_jitter",
+    "counter_example_share",
+    "twin_share",
+    "absent_share",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class EncodedView:
+    """A view, and the backbone's maps [rows, columns, C] if they are cached."""
+
+    view: View
+    maps: list[Tensor]
+
+
+class ViewStore:
+    """Views 2k and 2k + 1 are twins: they show the same kinds in different pictures."""
+
+    def __init__(
+        self,
+        config: SqlnetConfig,
+        sources: Sources,
+        backbone: FeatureExtractor,
+        seed: int,
+        cache: Path,
+    ) -> None:
+        self._config, self._sources, self._backbone, self._seed = config, sources, backbone, seed
+        self._labels = {s: usable_labels(boxed_objects(s), s.countable) for s in sources.samples}
+        if not any(self._labels.values()):
+            raise DotcountError(
+                f"{', '.join(sources.sets)}: has no boxes to take examples from; "
+                "use a set with boxes, or train a crowd model on dots"
+            )
+        recipe = (
+            config.backbone,
+            config.counting.example_side,
+            config.data.model_dump(exclude=_QUERY_SETTINGS),
+            [(sample.image.name, sample.objects.points.tobytes()) for sample in sources.samples],
+            [path.name for path in sources.cutouts],
+            seed,
+        )
+        self._folder = cache / hashlib.sha256(repr(recipe).encode()).hexdigest()[:16]
+
+    def __getitem__(self, index: int) -> EncodedView:
+        if not self._config.data.views:
+            return EncodedView(self.draw(index), [])
+        path = self._folder / f"{index}.npz"
+        if not path.exists():
+            self._save(self.draw(index), path)
+        with np.load(path) as file:
+            objects = Annotations(file["points"], file["boxes"], file["labels"])
+            view = View(Image.fromarray(file["pixels"]), objects, tuple(file["countable"].tolist()))
+            maps = [torch.from_numpy(file[name]) for name in file.files if name.startswith("arr_")]
+        return EncodedView(view, maps)
+
+    def draw(self, index: int) -> View:
+        """Make view number `index`, which has at least one label to ask for."""
+        pair, twin = divmod(index, 2)
+        for attempt in range(_TRIES):
+            shared = np.random.default_rng([self._seed, pair, attempt])
+            own = np.random.default_rng([self._seed, pair, attempt, twin + 1])
+            view = self._try_view(shared, own)
+            if view and view.countable:
+                return replace(view, image=vary_look(view.image, self._config.data, shared))
+        raise DotcountError("too few training pictures have boxes; leave out those that have none")
+
+    def _try_view(self, shared: np.random.Generator, own: np.random.Generator) -> View | None:
+        data, sources = self._config.data, self._sources
+        if data.crop and sources.cutouts and shared.random() < data.pasted_share:
+            side = self._config.counting.example_side * log_uniform(shared, *data.zoom)
+            return pasted_view(random_cast(sources, side, shared), sources, data.crop, own)
+        samples = sources.draw_set(shared)
+        labels = self._labels[samples[shared.integers(len(samples))]]
+        if not labels:
+            return None
+        label = labels[shared.integers(len(labels))]
+        showing = [sample for sample in samples if label in self._labels[sample]]
+        return photo_view(showing[own.integers(len(showing))], label, self._config, own)
+
+    @torch.no_grad()
+    def _save(self, view: View, path: Path) -> None:
+        pixels = np.array(view.image)
+        device = next(self._backbone.parameters()).device
+        maps = self._backbone.eval()(torch.from_numpy(pixels[None]).to(device))
+        with atomically(path) as scratch:
+            np.savez(
+                scratch,
+                *(level[0].permute(1, 2, 0).half().numpy(force=True) for level in maps),
+                pixels=pixels,
+                countable=np.array(view.countable),
+                **vars(view.objects),
+            )

@@ -1,0 +1,91 @@
+"""Views: the labelled pictures, cut to the size that training takes, that queries are put to."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from PIL import Image
+
+from dotcount.core.annotations import Annotations, Sample
+from dotcount.core.config import SqlnetConfig
+from dotcount.core.examples import MIN_SIDE
+from dotcount.core.geometry import (
+    Size,
+    centres,
+    clip_boxes,
+    contains,
+    inside,
+    round_up,
+    sides,
+    sizes,
+)
+from dotcount.inference.few_shot import MAX_ENLARGEMENT
+from dotcount.training.augment import Crop, clamp_centre, log_uniform
+from dotcount.training.sources import load_picture
+
+LEAST_VISIBLE = 0.3
+"""The share of an object that must show for it to count."""
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """Every object of each `countable` label is marked, and at least one has a box."""
+
+    image: Image.Image
+    objects: Annotations
+    countable: tuple[str, ...]
+
+
+def boxed_objects(sample: Sample) -> Annotations:
+    """A sample's objects, with any prescribed example boxes attached to their dots.
+
+    A box goes to the dot inside it that is nearest its centre. If it has none, its centre is one.
+    """
+    objects = sample.objects
+    for box in [] if sample.examples is None else sample.examples:
+        free = np.flatnonzero(contains(box[None], objects.points)[0] & ~objects.has_box)
+        if len(free):
+            boxes = objects.boxes.copy()
+            boxes[free[np.argmin(np.hypot(*(objects.points[free] - centres(box)).T))]] = box
+            objects = Annotations(objects.points, boxes, objects.labels)
+        else:
+            added = Annotations.from_boxes(box, np.array(sample.countable[:1]))
+            objects = Annotations.merge([objects, added])
+    return objects
+
+
+def usable_labels(objects: Annotations, countable: tuple[str, ...]) -> tuple[str, ...]:
+    """The countable labels that have a box to serve as an example."""
+    boxed = set(objects.labels[(sizes(objects.boxes) >= MIN_SIDE).all(axis=1)].tolist())
+    return tuple(label for label in countable if label in boxed)
+
+
+def photo_view(sample: Sample, label: str, config: SqlnetConfig, rng: np.random.Generator) -> View:
+    """A crop round one object of `label`, at its scale; or the whole photo, as in the paper."""
+    image, objects, data = load_picture(sample.image), boxed_objects(sample), config.data
+    if data.crop:
+        boxes = objects.boxes[(objects.labels == label) & (sides(objects.boxes) >= MIN_SIDE)]
+        focus = boxes[rng.integers(len(boxes))]
+        side = np.sqrt(sides(focus) * np.median(sides(boxes)))
+        wanted = config.counting.example_side * log_uniform(rng, *data.zoom)
+        scale, size = min(wanted / side, MAX_ENLARGEMENT), (data.crop, data.crop)
+        window = data.crop / scale
+        centre = clamp_centre(
+            centres(focus) + rng.uniform(-0.3, 0.3, 2) * window, image.size, window
+        )
+    else:
+        assert config.counting.height
+        scale, centre = config.counting.height / image.height, np.divide(image.size, 2)
+        width, height = (round_up(round(n * scale), config.size_multiple) for n in image.size)
+        size = (width, height)
+    crop = Crop(centre, size, scale, mirrored=data.flip and rng.random() < 0.5)
+    shown = _visible(crop.objects(objects), size)
+    return View(crop.picture(image), shown, usable_labels(shown, sample.countable))
+
+
+def _visible(objects: Annotations, size: Size) -> Annotations:
+    """What shows of each object. One cut by the edge is marked in the middle of its rest."""
+    boxes = clip_boxes(objects.boxes, size)
+    area, whole = sizes(boxes).prod(axis=1), sizes(objects.boxes).prod(axis=1)
+    points = np.where((area < whole)[:, None], centres(boxes), objects.points)
+    shows = np.where(objects.has_box, area > LEAST_VISIBLE * whole, inside(points, size))
+    return Annotations(points, boxes, objects.labels)[shows]
