@@ -1,8 +1,10 @@
 """Errors that a user can cause. Each message is one line: what, why, and the fix."""
 
 from importlib.util import find_spec
+from typing import TYPE_CHECKING
 
-from pydantic import ValidationError
+if TYPE_CHECKING:
+    from pydantic import ValidationError
 
 
 class DotcountError(Exception):
@@ -23,7 +25,7 @@ def require_train_extra(purpose: str) -> None:
         )
 
 
-def first_problem(error: ValidationError) -> str:
+def first_problem(error: "ValidationError") -> str:
     """The first fault that pydantic found, as `field: reason`."""
     problem = error.errors()[0]
     field = ".".join(str(part) for part in problem["loc"])

@@ -44,13 +44,10 @@ class Examples:
         """The labels to count, in the order given."""
         return tuple(label for label in dict.fromkeys(self.labels.tolist()) if label)
 
-    def require_some(self) -> None:
-        """Refuse examples that show nothing to count."""
-        if not self.sought:
-            raise UsageError(
-                "this model needs an example of what to count; give a box round one with "
-                "--box x1,y1,x2,y2 (boxes= in Python), or count people with --model crowd"
-            )
+    def as_arguments(self) -> tuple[dict[str, Array], Array]:
+        """The reverse of `of`."""
+        groups = {label: self.boxes[self.labels == label] for label in self.sought}
+        return groups, self.boxes[self.labels == _COUNTER_EXAMPLE]
 
     def within(self, size: Size) -> Self:
         """Cut the boxes off at the picture's edges, and refuse one that misses it."""

@@ -32,6 +32,7 @@ class Measurement(BaseModel):
     data: str
     split: str
     scores: dict[str, Any]
+    note: str = ""
 
 
 class Manifest(BaseModel):

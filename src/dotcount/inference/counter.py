@@ -13,8 +13,19 @@ SCALES = (0.01, 16.0)
 """The least and the greatest scale that can be asked for."""
 
 
-def check_scale(scale: float | None) -> None:
-    """Refuse a scale outside `SCALES`."""
+def check_request(config: Config, examples: Examples, scale: float | None) -> None:
+    """Refuse a query that the model cannot answer for any picture."""
+    if isinstance(config, CaapnConfig):
+        if len(examples):
+            raise UsageError(
+                "a crowd model finds heads and takes no example boxes; "
+                "leave them out, or use --model objects"
+            )
+    elif not examples.sought:
+        raise UsageError(
+            "this model needs an example of what to count; give a box round one with "
+            "--box x1,y1,x2,y2 (boxes= in Python), or count people with --model crowd"
+        )
     if scale is not None and not SCALES[0] <= scale <= SCALES[1]:
         raise UsageError(
             f"the scale {scale:g} is out of range; give one from {SCALES[0]:g} to {SCALES[1]:g}"
@@ -28,8 +39,13 @@ class Scene:
     query at each scale does the slow part, and later ones reuse it.
     """
 
-    def __init__(self, finder: CrowdFinder | FewShotFinder) -> None:
-        self._finder = finder
+    def __init__(self, image: ImageSource, config: Config, engine: Engine) -> None:
+        picture, self._config = read_image(image), config
+        self._finder = (
+            CrowdFinder(picture, config, engine)
+            if isinstance(config, CaapnConfig)
+            else FewShotFinder(picture, config, engine)
+        )
 
     def count(
         self,
@@ -39,8 +55,11 @@ class Scene:
         scale: float | None = None,
     ) -> Result:
         """Count in this picture. The arguments are those of `Counter.count`."""
-        check_scale(scale)
-        return self._finder.find(Examples.of(boxes, not_boxes), scale)
+        examples = Examples.of(boxes, not_boxes)
+        check_request(self._config, examples, scale)
+        if isinstance(self._finder, CrowdFinder):
+            return self._finder.find(scale)
+        return self._finder.find(examples, scale)
 
 
 class Counter:
@@ -76,7 +95,4 @@ class Counter:
 
     def encode(self, image: ImageSource) -> Scene:
         """Open a picture for several queries that share the slow part."""
-        picture = read_image(image)
-        if isinstance(self._config, CaapnConfig):
-            return Scene(CrowdFinder(picture, self._config, self._engine))
-        return Scene(FewShotFinder(picture, self._config, self._engine))
+        return Scene(image, self._config, self._engine)

@@ -6,8 +6,6 @@ from scipy.special import expit
 
 from dotcount.core.config import CaapnConfig
 from dotcount.core.config.caapn import CELL
-from dotcount.core.errors import UsageError
-from dotcount.core.examples import Examples
 from dotcount.core.geometry import Array, cell_corners
 from dotcount.core.levels import anchor_mask
 from dotcount.core.result import Result
@@ -39,12 +37,7 @@ class CrowdFinder:
     def __init__(self, image: Image.Image, config: CaapnConfig, engine: Engine) -> None:
         self._image, self._config, self._engine = image, config, engine
 
-    def find(self, examples: Examples, scale: float | None) -> Result:
-        if len(examples):
-            raise UsageError(
-                "a crowd model finds heads and takes no example boxes; "
-                "leave them out, or use the 'objects' model"
-            )
+    def find(self, scale: float | None) -> Result:
         counting, multiple = self._config.counting, self._config.size_multiple
         scale = scale or counting.scale_for(self._image.size)
         picture = TiledPicture(self._image, scale, counting, CELL, multiple)

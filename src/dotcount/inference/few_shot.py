@@ -48,7 +48,6 @@ class FewShotFinder:
         self._encoded = lru_cache(_CACHED_TILES)(partial(_encode, engine))
 
     def find(self, examples: Examples, scale: float | None) -> Result:
-        examples.require_some()
         examples = examples.within(self._size)
         each = [self._find_label(examples, label, scale) for label in examples.sought]
         found = Detections(

@@ -8,6 +8,7 @@ import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from dotcount.core.errors import DotcountError
+from dotcount.core.files import atomically
 from dotcount.core.geometry import Array
 
 ImageSource = str | os.PathLike[str] | bytes | Image.Image | Array
@@ -21,7 +22,8 @@ def read_image(source: ImageSource) -> Image.Image:
         return _to_rgb(_from_array(source))
     if not isinstance(source, str | os.PathLike | bytes | Image.Image):
         raise DotcountError(
-            f"a {type(source).__name__} is not a picture; pass a path, bytes, a PIL image or an array"
+            f"a {type(source).__name__} is not a picture; "
+            "pass a path, bytes, a PIL image or an array"
         )
     name = os.fspath(source) if isinstance(source, str | os.PathLike) else "the picture"
     try:
@@ -80,3 +82,9 @@ def _to_bytes(array: Array) -> Array:
     if low >= 0 and high <= 255:
         low, high = 0, 1 if high <= 1 else 255
     return np.round((values - low) * (255 / ((high - low) or 1))).astype(np.uint8)
+
+
+def write_image(image: Image.Image, path: Path) -> None:
+    """Save a picture in the format of its suffix. A JPEG keeps full colour, for small dots."""
+    with atomically(path) as scratch:
+        image.save(scratch, quality=92, subsampling=0)

@@ -1,6 +1,5 @@
 """A run's history as a plot and as a table."""
 
-import csv
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +7,7 @@ from matplotlib.figure import Figure
 from scipy.ndimage import uniform_filter1d
 
 from dotcount.core.files import atomically
+from dotcount.io.tables import write_csv
 from dotcount.training.loop import History
 
 
@@ -33,8 +33,8 @@ def write_table(history: History, path: Path) -> None:
     """A row a step, with the validation scores where there are some."""
     scores = ["mae", "rmse", "bias", "precision", "recall", "f1"]
     validated = {row["step"]: row for row in history.validations}
-    with atomically(path) as scratch, scratch.open("w", newline="", encoding="utf-8") as file:
-        table = csv.DictWriter(file, ["step", *history.losses[0], *scores], extrasaction="ignore")
-        table.writeheader()
-        for step, losses in enumerate(history.losses, start=1):
-            table.writerow({"step": step, **losses, **validated.get(step, {})})
+    rows = [
+        [step, *losses.values(), *(validated.get(step, {}).get(name) for name in scores)]
+        for step, losses in enumerate(history.losses, start=1)
+    ]
+    write_csv(path, [["step", *history.losses[0], *scores], *rows])

@@ -62,7 +62,8 @@ class RunFolder:
                     f"{self.path}: already holds other files; name a new or empty folder"
                 )
         elif self.checkpoint.exists():
-            if changed := record.differences(read_json(file, RunRecord, "a run's record")):
+            changed = record.differences(read_json(file, RunRecord, "a run's record"))
+            if changed:
                 raise UsageError(
                     f"{self.path}: holds a run with another {' and '.join(changed)}; "
                     "repeat its command to resume it, or name a new folder"

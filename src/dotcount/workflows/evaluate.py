@@ -90,7 +90,7 @@ def _line_for(sample: Sample, namesakes: list[Prediction], file: Path) -> Predic
 
 
 def _answers(sample: Sample, prediction: Prediction, shots: int) -> Iterator[Answer]:
-    """Points go to the query of their label. Unless they bear the set's labels, all are one kind."""
+    """Points with the set's labels go to the query of each. Any others are all one kind."""
     queries, labels = queries_by_label(sample, shots), prediction.labels
     if queries and labels is not None and set(labels) <= set(sample.objects.labels):
         for query in queries:

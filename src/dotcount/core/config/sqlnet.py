@@ -84,8 +84,8 @@ class SqlnetData(Augmentation):
 
     crop: PositiveInt | None = None
     """The side of a view. With None, it is the whole picture at `counting.height`."""
-    zoom: Range = (1.0, 1.0)
-    """How far the objects' size in a crop strays from `counting.example_side`."""
+    object_side: Range = (24.0, 56.0)
+    """A crop is scaled so that its objects are this many pixels across."""
     views: PositiveInt | None = None
     """Draw at most this many views, and keep the frozen backbone's features of each on disk."""
     pasted_share: Share = 0.0

@@ -41,8 +41,8 @@ def draw_episode(
     counter_examples = _pick(views[source], shown.labels != label, unwanted, rng)
 
     boxes = shown.boxes[np.concatenate([examples, counter_examples])]
-    slips = rng.normal(0, data.box_jitter * rng.uniform(0, 1.5), boxes.shape).clip(-0.3, 0.3)
-    slips += np.array([-1, -1, 1, 1]) * data.box_jitter * rng.uniform(-0.7, 1.5)  # Loose or tight.
+    slips = rng.normal(0, data.box_jitter * rng.uniform(0, 1.1), boxes.shape).clip(-0.3, 0.3)
+    slips += np.array([-1, -1, 1, 1]) * data.box_jitter * rng.uniform(-0.5, 1.5)  # Loose or tight.
     boxes = clip_boxes(boxes + slips * np.tile(sizes(boxes), 2), views[source].image.size)
 
     sized = np.full(len(objects), all_sizes)

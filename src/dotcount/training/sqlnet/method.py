@@ -27,6 +27,11 @@ class EpisodeBatch(NamedTuple):
     maps: list[Tensor]
     episodes: list[Episode]
 
+    def to(self, device: torch.device, non_blocking: bool = False) -> "EpisodeBatch":
+        """Lightning moves a batch with this. The episodes stay in NumPy."""
+        pixels, *maps = (t.to(device, non_blocking=non_blocking) for t in (self.pixels, *self.maps))
+        return EpisodeBatch(pixels, maps, self.episodes)
+
 
 @dataclass(frozen=True)
 class SqlnetMethod:

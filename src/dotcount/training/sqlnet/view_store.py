@@ -58,7 +58,6 @@ class ViewStore:
             )
         recipe = (
             config.backbone,
-            config.counting.example_side,
             config.data.model_dump(exclude=_QUERY_SETTINGS),
             [(sample.image.name, sample.objects.points.tobytes()) for sample in sources.samples],
             [path.name for path in sources.cutouts],
@@ -92,7 +91,7 @@ class ViewStore:
     def _try_view(self, shared: np.random.Generator, own: np.random.Generator) -> View | None:
         data, sources = self._config.data, self._sources
         if data.crop and sources.cutouts and shared.random() < data.pasted_share:
-            side = self._config.counting.example_side * log_uniform(shared, *data.zoom)
+            side = log_uniform(shared, *data.object_side)
             return pasted_view(random_cast(sources, side, shared), sources, data.crop, own)
         samples = sources.draw_set(shared)
         labels = self._labels[samples[shared.integers(len(samples))]]

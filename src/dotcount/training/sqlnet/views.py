@@ -66,7 +66,8 @@ def photo_view(sample: Sample, label: str, config: SqlnetConfig, rng: np.random.
         boxes = objects.boxes[(objects.labels == label) & (sides(objects.boxes) >= MIN_SIDE)]
         focus = boxes[rng.integers(len(boxes))]
         side = np.sqrt(sides(focus) * np.median(sides(boxes)))
-        wanted = config.counting.example_side * log_uniform(rng, *data.zoom)
+        filling = side * data.crop / max(image.size)  # Any smaller, and the view is mostly padding.
+        wanted = min(max(log_uniform(rng, *data.object_side), filling), data.object_side[1])
         scale, size = min(wanted / side, MAX_ENLARGEMENT), (data.crop, data.crop)
         window = data.crop / scale
         centre = clamp_centre(

@@ -1,0 +1,5 @@
+"""`python -m dotcount`."""
+
+from dotcount.cli.main import main
+
+main()

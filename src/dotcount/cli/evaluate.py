@@ -1,0 +1,47 @@
+"""`dotcount evaluate`."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from dotcount.cli.output import emit
+
+
+def evaluate(
+    data: Annotated[Path, typer.Argument(help="A ShanghaiTech, COCO or FSC-147 folder.")],
+    model: Annotated[
+        str | None, typer.Option(help="objects (the default), crowd or a model folder.")
+    ] = None,
+    split: Annotated[
+        str | None,
+        typer.Option(help="train, val, test or all. By default, what the model has not seen."),
+    ] = None,
+    sigma: Annotated[float | None, typer.Option(help="A fixed matching radius, in pixels.")] = None,
+    shots: Annotated[int, typer.Option(help="The number of examples for each query.")] = 3,
+    predictions: Annotated[
+        Path | None, typer.Option(help="Score these 'count --json' lines in place of a model.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+) -> None:
+    """Score a model on labelled pictures."""
+    from dotcount import api
+
+    scores = api.evaluate(
+        data, model, split=split, sigma=sigma, shots=shots, predictions=predictions, progress=True
+    )
+    if as_json:
+        emit(json.dumps(scores.to_dict()))
+        return
+    rows = {
+        "Pictures": f"{scores.images} ({scores.queries} queries)",
+        "MAE": f"{scores.mae:.2f}",
+        "RMSE": f"{scores.rmse:.2f}",
+        "Signed error": f"{scores.bias:+.2f}",
+        "Precision": f"{scores.precision:.2f}%",
+        "Recall": f"{scores.recall:.2f}%",
+        "F1": f"{scores.f1:.2f}%",
+        "Radius": f"{scores.radius:.1f} px ({scores.radius_rule})",
+    }
+    emit("\n".join(f"{name:<14}{value}" for name, value in rows.items()))

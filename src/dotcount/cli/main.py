@@ -1,0 +1,45 @@
+"""The `dotcount` command. Each command imports its work only when it runs, to start quickly."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from dotcount.cli import count, demo, evaluate, export, models, train
+from dotcount.cli.output import complain, emit, set_up
+from dotcount.core.errors import DotcountError, UsageError
+from dotcount.core.version import __version__
+
+app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+for command in (demo.demo, count.count, train.train, evaluate.evaluate, export.export):
+    app.command()(command)
+app.add_typer(models.app, name="models")
+
+
+@app.callback(invoke_without_command=True)
+def dotcount(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """Count things in pictures and mark where each one is. Start with 'dotcount demo'."""
+    if version or context.invoked_subcommand is None:
+        emit(__version__ if version else context.get_help())
+        raise typer.Exit
+
+
+def run(arguments: list[str] | None = None) -> int:
+    """Run a command and return its exit status."""
+    set_up()
+    try:
+        return app(arguments, prog_name="dotcount", standalone_mode=False) or 0
+    except DotcountError as error:
+        complain(str(error))
+        return 2 if isinstance(error, UsageError) else 1
+    except typer.TyperException as error:
+        complain(f"{error.format_message()} See --help.")
+        return 2
+
+
+def main() -> None:
+    """The entry point."""
+    sys.exit(run())

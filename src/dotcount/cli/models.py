@@ -1,0 +1,38 @@
+"""`dotcount models`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from dotcount.cli.output import emit
+
+app = typer.Typer(rich_markup_mode=None)
+
+
+@app.callback(invoke_without_command=True)
+def models(context: typer.Context) -> None:
+    """List the shipped models, or fetch one for use offline."""
+    if context.invoked_subcommand:
+        return
+    from dotcount.inference.model_folder import SHIPPED, ModelFolder
+
+    for name in SHIPPED:
+        manifest = ModelFolder.find(name).manifest
+        emit(f"{name}: {manifest.description}")
+        for measured in manifest.measurements:
+            figures = "MAE {mae:.1f}, F1 {f1:.1f}".format_map(measured.scores)
+            emit(f"    {measured.data} ({measured.split}): {figures}. {measured.note}".rstrip())
+
+
+@app.command()
+def fetch(
+    model: Annotated[str, typer.Argument(help="objects, crowd or a model folder.")],
+    to: Annotated[Path, typer.Option(help="A new folder.")],
+) -> None:
+    """Write a whole model folder, which needs no network, cache or write access."""
+    from dotcount.inference.model_folder import ModelFolder, write_new_model
+
+    source = ModelFolder.find(model)
+    write_new_model(to, source.manifest, source.read_files())
+    emit(f"The model is ready: --model {to}")

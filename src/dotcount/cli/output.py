@@ -1,0 +1,41 @@
+"""Results go to standard output, and everything else to standard error."""
+
+import errno
+import logging
+import os
+import sys
+
+import typer
+
+
+def emit(line: str) -> None:
+    """Print a line of results. If the reader has gone, as `head` does, stop quietly."""
+    try:
+        print(line, flush=True)
+    except OSError as error:
+        # Python flushes once more as it exits, which would fail again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if error.errno not in (errno.EPIPE, errno.EINVAL):  # Windows reports the second.
+            complain(f"the results cannot be written ({error.strerror}); send them elsewhere")
+        raise typer.Exit(1) from error
+
+
+def complain(message: str) -> None:
+    """Print an error as one line."""
+    print("dotcount:", " ".join(message.splitlines()), file=sys.stderr)
+
+
+class _Notes(logging.Handler):
+    """Looks up `sys.stderr` each time, since a progress bar swaps it to keep itself below."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        print(record.getMessage(), file=sys.stderr)
+
+
+def set_up() -> None:
+    """Show dotcount's own notes, and not its libraries'. Never fail on a character."""
+    logger = logging.getLogger("dotcount")
+    logger.handlers, logger.propagate = [_Notes()], False
+    logger.setLevel(logging.INFO)
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]

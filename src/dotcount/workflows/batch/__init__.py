@@ -1,0 +1,1 @@
+"""Counting many pictures, and keeping the results in a folder."""
