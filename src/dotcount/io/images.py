@@ -28,6 +28,10 @@ def read_image(source: ImageSource) -> Image.Image:
     name = os.fspath(source) if isinstance(source, str | os.PathLike) else "the picture"
     try:
         if isinstance(source, Image.Image):
+            if 0 in source.size:
+                raise DotcountError(
+                    "an image of no pixels is not a picture; check how it was cropped"
+                )
             return _to_rgb(ImageOps.exif_transpose(source))
         with Image.open(io.BytesIO(source) if isinstance(source, bytes) else Path(source)) as file:
             _refuse_stack(file, name)

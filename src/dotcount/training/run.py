@@ -173,8 +173,7 @@ def _fit(learner: Learner, folder: RunFolder) -> None:
             enable_progress_bar=False,
             enable_model_summary=False,
         )
-        resumed = folder.checkpoint if folder.checkpoint.exists() else None
-        trainer.fit(learner, ckpt_path=resumed, weights_only=True)
+        trainer.fit(learner, ckpt_path=folder.checkpoint_to_resume(), weights_only=True)
 
 
 def _write(network: Network, manifest: Manifest, out: Path) -> None:

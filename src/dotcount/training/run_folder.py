@@ -1,12 +1,13 @@
 """A run's folder: its record and checkpoint, and once it is done, a model folder too."""
 
+import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
 from pydantic import BaseModel
 
 from dotcount.core.config import Config
-from dotcount.core.errors import UsageError
+from dotcount.core.errors import DotcountError, UsageError
 from dotcount.core.files import write_bytes
 from dotcount.core.version import __version__
 from dotcount.io.documents import read_json
@@ -52,6 +53,14 @@ class RunFolder:
     @property
     def features(self) -> Path:
         return self.path / "features"
+
+    def checkpoint_to_resume(self) -> Path | None:
+        """The checkpoint, if there is one."""
+        if not self.checkpoint.exists():
+            return None
+        if not zipfile.is_zipfile(self.checkpoint):
+            raise DotcountError(f"{self.checkpoint}: damaged; delete it to start the run again")
+        return self.checkpoint
 
     def claim(self, record: RunRecord) -> None:
         """Start a run here, or go on with the same one. Anything else is left untouched."""

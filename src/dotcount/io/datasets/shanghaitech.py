@@ -13,7 +13,7 @@ from dotcount.io.folders import list_images
 EXPECTED = "one part of ShanghaiTech, such as part_A (train_data/images, test_data/images)"
 RADIUS = 8.0
 _LABEL = "person"
-_TEST_PHOTO_IN_PART_A_TRAINING = "IMG_121"  # The same photo as the test split's IMG_98.
+_PART_A_TWINS = ("train_data/images/IMG_121.jpg", "test_data/images/IMG_98.jpg")
 
 
 def recognises(path: Path) -> bool:
@@ -22,19 +22,18 @@ def recognises(path: Path) -> bool:
 
 
 def read(path: Path) -> Dataset:
-    """Read the splits that are present."""
-    name = path.resolve().name
+    """Read the splits that are present, less a training photo that is also a test photo."""
+    trained, tested = (path / name for name in _PART_A_TWINS)
+    is_leak = trained.is_file() and tested.is_file() and read_bytes(trained) == read_bytes(tested)
     splits = {}
     for split, folder in _split_folders(path).items():
-        images = list_images(folder / "images")
-        if split == "train" and name.lower().startswith("part_a"):
-            images = [image for image in images if image.stem != _TEST_PHOTO_IN_PART_A_TRAINING]
+        images = [i for i in list_images(folder / "images") if not (is_leak and i == trained)]
         labels = next(folder.glob("ground[-_]truth"), folder / "ground-truth")
         splits[split] = [
             Sample(image, _read_heads(labels / f"GT_{image.stem}.mat"), (_LABEL,))
             for image in images
         ]
-    return Dataset(name, splits, RADIUS)
+    return Dataset(path.resolve().name, splits, RADIUS)
 
 
 def _split_folders(path: Path) -> dict[str, Path]:

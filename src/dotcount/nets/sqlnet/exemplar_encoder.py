@@ -47,7 +47,7 @@ class ExemplarEncoder(nn.Module):
 
     def __init__(self, channels: Sequence[int], config: SqlnetNetwork) -> None:
         super().__init__()
-        self.channels, width = list(channels), config.width
+        width = config.width
         used = channels if config.hierarchical else channels[-1:]
         self.alignments = nn.ModuleList(alignment(count, width) for count in used)
         self.size_prompt = None
@@ -64,12 +64,14 @@ class ExemplarEncoder(nn.Module):
         )
         self.norm = nn.LayerNorm(width)
 
-    def forward(self, pooled: Tensor, sizes: Tensor, signs: Tensor) -> tuple[Tensor, Tensor]:
-        """[B, n, all channels] -> tokens [B, levels * n, width], and the sign of each."""
+    def forward(
+        self, pooled: Sequence[Tensor], sizes: Tensor, signs: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        """[B, n, channels] a level -> tokens [B, levels * n, width], and the sign of each."""
         prompt = (signs < 0)[..., None] * self.counter_example
         if self.size_prompt is not None:
             prompt = prompt + self.size_prompt(sizes)
-        levels = pooled.split(self.channels, dim=2)[-len(self.alignments) :]
+        levels = pooled[-len(self.alignments) :]
         aligned = zip(self.alignments, levels, strict=True)
         tokens = torch.cat([align(level) + prompt for align, level in aligned], dim=1)  # Eq. 5
         signs = signs.repeat(1, len(levels))

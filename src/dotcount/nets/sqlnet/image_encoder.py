@@ -1,5 +1,7 @@
 """The half of SQLNet that sees only the picture, and so runs once for any number of queries."""
 
+from itertools import groupby
+
 import torch
 from torch import Tensor, nn
 
@@ -38,26 +40,20 @@ class ImageEncoder(nn.Module):
         self.alignments = nn.ModuleList(alignment(count, network.width) for count in queried)
 
     def forward(self, pixels: Tensor) -> tuple[Tensor, ...]:
-        """uint8 [B, H, W, 3] -> see `describe`."""
-        return self.describe(pixels, self.backbone(pixels))
+        """uint8 [B, H, W, 3] -> the queries, then the levels of each of `map_strides` as one."""
+        queries, levels = self.describe(pixels, self.backbone(pixels))
+        by_stride = groupby(zip(self.strides, levels, strict=True), key=lambda pair: pair[0])
+        return queries, *(torch.cat([level for _, level in same], dim=3) for _, same in by_stride)
 
-    def describe(self, pixels: Tensor, backbone_maps: list[Tensor]) -> tuple[Tensor, ...]:
-        """Queries [B, rows, columns, width], then for each of `map_strides` its levels side by
-        side, [B, H / stride, W / stride, channels]. Training calls this with cached maps.
-        """
+    def describe(self, pixels: Tensor, backbone_maps: list[Tensor]) -> tuple[Tensor, list[Tensor]]:
+        """Queries [B, rows, columns, width], and levels [B, H / stride, W / stride, channels]."""
         maps = list(backbone_maps)
         if self.stem is not None:
             maps.insert(-1, self.stem(pixels))
         levels = [level.permute(0, 2, 3, 1) for level in maps]
         queried = zip(self.alignments, levels[-len(self.alignments) :], strict=True)
         first, *others = (align(level) for align, level in queried)
-        grouped = (
-            torch.cat(
-                [level for level, s in zip(levels, self.strides, strict=True) if s == stride], 3
-            )
-            for stride in self.map_strides
-        )
-        return sum(others, first), *grouped
+        return sum(others, first), levels
 
 
 def _stem(width: int, stride: int) -> nn.Sequential:

@@ -1,5 +1,7 @@
 """SQLNet as a whole (Figure 2), in two graphs: one for the picture and one for a query."""
 
+from collections.abc import Sequence
+
 from torch import Tensor, nn
 
 from dotcount.core.config import SqlnetConfig
@@ -19,11 +21,12 @@ class SqlnetHead(nn.Module):
 
     def __init__(self, encoder: ImageEncoder, config: SqlnetNetwork) -> None:
         super().__init__()
+        self.channels, self.grid_channels = encoder.channels, encoder.grid_channels
         self.exemplars = ExemplarEncoder(encoder.channels, config)
         self.correlation = Correlation(config)
         self.fusion = None
         if config.similarity_width:
-            self.fusion = SimilarityFusion(encoder.grid_channels, self.correlation.width, config)
+            self.fusion = SimilarityFusion(len(self.grid_channels), self.correlation.width, config)
         self.localization = Localization((self.fusion or self.correlation).width, config)
 
     def forward(
@@ -38,9 +41,22 @@ class SqlnetHead(nn.Module):
             sizes: [B, n, 2]: the examples' widths and heights, in the network's pixels.
             signs: [B, n]: 1 for an example, -1 for a counter-example and 0 for padding.
         """
-        grid = self.correlation(queries, *self.exemplars(examples[:, :, WHOLE], sizes, signs))
+        levels, pooled = features.split(self.grid_channels, 3), examples.split(self.channels, 3)
+        return self.answer(queries, levels, pooled, sizes, signs)
+
+    def answer(
+        self,
+        queries: Tensor,
+        levels: Sequence[Tensor],
+        pooled: Sequence[Tensor],
+        sizes: Tensor,
+        signs: Tensor,
+    ) -> Proposals:
+        """As `forward`, with the levels apart, which spares training the frozen ones' gradients."""
+        tokens = self.exemplars([level[:, :, WHOLE] for level in pooled], sizes, signs)
+        grid = self.correlation(queries, *tokens)
         if self.fusion is not None:
-            grid = self.fusion(grid, features, examples, sizes, signs)
+            grid = self.fusion(grid, levels, pooled, sizes, signs)
         return self.localization(grid, mean_over_examples(sizes, signs > 0))
 
 

@@ -60,10 +60,10 @@ def _progress(cells: Tensor, start: Tensor, end: Tensor) -> Tensor:
 class SimilarityFusion(nn.Module):
     """Mixes the similarities with the query tensor, over a window of a few objects."""
 
-    def __init__(self, channels: Sequence[int], query_width: int, config: SqlnetNetwork) -> None:
+    def __init__(self, levels: int, query_width: int, config: SqlnetNetwork) -> None:
         super().__init__()
-        self.channels, self.width = list(channels), config.similarity_width
-        inputs = len(channels) * _LEVEL_MAPS + _QUERY_FACTS
+        self.levels, self.width = levels, config.similarity_width
+        inputs = levels * _LEVEL_MAPS + _QUERY_FACTS
         self.similarities = nn.Sequential(nn.BatchNorm2d(inputs), conv_block(inputs, self.width, 1))
         self.appearance = nn.Conv2d(query_width, self.width, 1)
         self.appearance_dropout = nn.Dropout3d(config.appearance_dropout)
@@ -72,15 +72,18 @@ class SimilarityFusion(nn.Module):
         )
 
     def forward(
-        self, correlated: Tensor, features: Tensor, examples: Tensor, sizes: Tensor, signs: Tensor
+        self,
+        correlated: Tensor,
+        levels: Sequence[Tensor],
+        pooled: Sequence[Tensor],
+        sizes: Tensor,
+        signs: Tensor,
     ) -> Tensor:
         """Returns [B, width, rows, columns]. `SqlnetHead` describes the arguments."""
-        cells = features.flatten(1, 2)
-        on_grid = examples[..., -sum(self.channels) :]
-        levels = zip(cells.split(self.channels, 2), on_grid.split(self.channels, 3), strict=True)
-        maps = [level_similarities(*level, signs) for level in levels]
-        maps.append(_query_facts(sizes, signs)[:, None].expand(-1, cells.shape[1], -1))
-        grid = torch.cat(maps, dim=2).unflatten(1, features.shape[1:3]).permute(0, 3, 1, 2)
+        pairs = zip(levels[-self.levels :], pooled[-self.levels :], strict=True)
+        maps = [level_similarities(level.flatten(1, 2), boxes, signs) for level, boxes in pairs]
+        maps.append(_query_facts(sizes, signs)[:, None].expand(-1, maps[0].shape[1], -1))
+        grid = torch.cat(maps, dim=2).unflatten(1, correlated.shape[2:]).permute(0, 3, 1, 2)
         appearance = self.appearance(correlated)
         if self.training:
             appearance = self.appearance_dropout(appearance[:, None])[:, 0]

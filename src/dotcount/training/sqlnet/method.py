@@ -67,20 +67,20 @@ class SqlnetMethod:
     def losses(self, batch: EpisodeBatch) -> Losses:
         encoder, episodes = self.network.encoder, batch.episodes
         maps = [level.float().permute(0, 3, 1, 2) for level in batch.maps]
-        queries, *levels = encoder.describe(batch.pixels, maps or encoder.backbone(batch.pixels))
+        queries, levels = encoder.describe(batch.pixels, maps or encoder.backbone(batch.pixels))
 
         def padded(arrays: list[Array]) -> Tensor:
             return pad_sequence([queries.new_tensor(array) for array in arrays], batch_first=True)
 
         sources, pooled = [episode.source for episode in episodes], []
-        for stride, level in zip(encoder.map_strides, levels, strict=True):
+        for stride, level in zip(encoder.strides, levels, strict=True):
             rows, columns = level.shape[1:3]
             weights = padded([pooling_weights(e.boxes, rows, columns, stride) for e in episodes])
             pooled.append(torch.einsum("bnrm,bmc->bnrc", weights, level.flatten(1, 2)[sources]))
-        logits, offsets, extents = self.network.head(
+        logits, offsets, extents = self.network.head.answer(
             queries,
-            levels[-1],
-            torch.cat(pooled, dim=3),
+            levels,
+            pooled,
             padded([sizes(episode.boxes) for episode in episodes]),
             padded([episode.signs for episode in episodes]),
         )

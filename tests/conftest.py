@@ -1,0 +1,59 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+import dotcount
+from dotcount.cli.main import run
+from helpers import TINY, scenes
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+SHARED = Path(__file__).parents[2] / "shared"
+
+
+@pytest.fixture(scope="session")
+def shared():
+    if not SHARED.is_dir():
+        reason = "needs the benchmark data in ../shared, which is not part of the repository"
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+    return SHARED
+
+
+@pytest.fixture(scope="session")
+def objects():
+    return dotcount.load("objects")
+
+
+@pytest.fixture(scope="session")
+def crowd():
+    return dotcount.load("crowd")
+
+
+@pytest.fixture
+def cli(capsys):
+    """Run a command in this process: (status, stdout lines, stderr lines)."""
+
+    def invoke(*arguments):
+        status = run([str(argument) for argument in arguments])
+        captured = capsys.readouterr()
+        return status, captured.out.splitlines(), captured.err.splitlines()
+
+    return invoke
+
+
+@pytest.fixture(scope="session")
+def disc_set(tmp_path_factory):
+    return scenes.write_coco(tmp_path_factory.mktemp("sets") / "discs", images=8)
+
+
+@pytest.fixture(scope="session")
+def tiny_runs(tmp_path_factory, disc_set):
+    """A finished run of a small network of each method, by preset."""
+    folder = tmp_path_factory.mktemp("runs")
+    return {
+        preset: dotcount.train(disc_set, out=folder / preset, preset=preset, settings=settings)
+        for preset, settings in TINY.items()
+    }

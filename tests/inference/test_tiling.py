@@ -1,0 +1,29 @@
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image
+
+from dotcount.core.config.common import Tiling
+from dotcount.inference.tiling import TiledPicture, plan_spans
+
+
+@given(st.integers(1, 300), st.integers(1, 64), st.integers(0, 8), st.sampled_from([1, 2, 4]))
+def test_each_cell_has_one_owner_that_sees_a_margin_round_it(units, tile, margin, step):
+    cells = units * step
+    spans = plan_spans(cells, Tiling(tile_cells=tile, margin_cells=margin), step)
+    assert [cell for span in spans for cell in span.owned] == list(range(cells))
+    for span in spans:
+        assert span.seen.start % step == len(span.seen) % step == 0
+        assert 0 <= span.seen.start <= max(span.owned.start - margin, 0)
+        assert cells >= span.seen.stop >= min(span.owned.stop + margin, cells)
+
+
+@given(st.integers(1, 150), st.integers(1, 150), st.sampled_from([0.37, 1, 1.41]))
+def test_stitched_tiles_are_the_resized_picture(width, height, scale):
+    image = Image.fromarray(
+        np.random.default_rng(0).integers(60, 200, (height, width, 3), np.uint8)
+    )
+    picture = TiledPicture(image, scale, Tiling(tile_cells=40, margin_cells=3), 1, multiple=4)
+    stitched = picture.stitch(lambda tile: {"pixels": picture.pixels(tile)})["pixels"]
+    columns, rows = picture.size
+    np.testing.assert_allclose(stitched[:rows, :columns], image.resize(picture.size), atol=2)

@@ -1,0 +1,81 @@
+"""The shipped weights, on pictures whose answers are known."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from dotcount.core.geometry import centres, sizes
+from dotcount.io.datasets import read_dataset
+from dotcount.io.datasets.splits import split_samples
+from dotcount.metrics.localization import true_positives
+from dotcount.workflows import demo
+from dotcount.workflows.scoring import ask, score
+from helpers import scenes
+
+MIXED = {("disc", "red"): 14, ("square", "blue"): 11, ("triangle", "green"): 9}
+
+
+@pytest.mark.parametrize("side", [14, 30, 110])
+@pytest.mark.parametrize("examples", [1, 3])
+def test_objects_counts_discs_of_any_size_to_within_one(objects, side, examples):
+    image, boxes = scenes.discs(30, size=(15 * side, 10 * side), side=side)
+    result = objects.count(image, boxes[:examples])
+    assert abs(result.count - 30) <= 1
+    assert true_positives(result.points, centres(boxes), side / 6) >= 29
+    assert np.median(sizes(result.boxes)) == pytest.approx(side, rel=0.2)
+
+
+def test_objects_counts_the_24_coins_of_a_real_photo_to_within_one(objects):
+    assert abs(objects.count(demo.PHOTO, demo.BOXES).count - 24) <= 1
+
+
+def test_objects_counts_only_the_kind_shown_and_several_labels_at_once(objects):
+    image, boxes = scenes.scatter(MIXED)
+    scene = objects.encode(image)
+    assert abs(scene.count(boxes["disc", "red"][:3]).count - 14) <= 1
+    counts = scene.count({shape: found[:2] for (shape, _), found in boxes.items()}).counts
+    assert counts == pytest.approx({"disc": 14, "square": 11, "triangle": 9}, abs=1)
+
+
+def test_a_counter_example_keeps_its_kind_out(objects):
+    image, boxes = scenes.scatter({("disc", "firebrick"): 12, ("disc", "darkorange"): 12})
+    wanted, unwanted = boxes.values()
+    result = objects.count(image, wanted[:2], not_boxes=unwanted[:1])
+    assert true_positives(result.points, centres(wanted), 8) >= 11
+    assert true_positives(result.points, centres(unwanted), 8) == 0
+
+
+def test_crowd_counts_ten_unseen_photos_to_within_a_fifth(crowd, shared):
+    samples = split_samples(read_dataset(shared / "data/ShanghaiTech/part_A"), "val")[:10]
+    scores = score(ask(crowd, samples), radius=8)
+    assert scores.mae < 0.2 * np.mean([len(sample.objects) for sample in samples])
+    assert scores.f1 > 65
+
+
+@pytest.mark.parametrize("colour", ["white", "grey", "black"])
+def test_a_blank_picture_gives_zero_and_empty_arrays(objects, crowd, colour):
+    blank = Image.new("RGB", (500, 400), colour)
+    heads, things = crowd.count(blank), objects.count(blank, [(100, 100, 140, 140)])
+    assert (heads.points.shape, heads.scores.shape, heads.boxes) == ((0, 2), (0,), None)
+    assert (things.points.shape, things.boxes.shape, things.counts) == (
+        (0, 2),
+        (0, 4),
+        {"object": 0},
+    )
+
+
+@pytest.mark.parametrize("size", [(1, 1), (20, 5000)])
+def test_crowd_takes_any_shape(crowd, size):
+    assert crowd.count(Image.new("RGB", size, "white")).count == 0
+
+
+def test_threads_can_share_a_counter(objects):
+    jobs = [scenes.discs(5 + seed, size=(240, 200), seed=seed) for seed in range(4)]
+
+    def count(job):
+        return objects.count(job[0], job[1][:1]).to_dict()
+
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(count, jobs)) == list(map(count, jobs))

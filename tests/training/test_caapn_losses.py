@@ -1,0 +1,81 @@
+from math import exp, log
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from dotcount.core.config.caapn import CaapnLoss
+from dotcount.training.caapn import count_loss
+from dotcount.training.caapn.anchors import learn_anchors
+from dotcount.training.caapn.locating_loss import focal_losses, locating_loss
+from dotcount.training.caapn.rearrangement import assign
+
+
+def test_the_point_map_counts_heads_by_cell_and_blurring_keeps_their_number():
+    counts = count_loss.point_map(np.array([[1, 1], [15.9, 2], [16, 20]]), rows=2, columns=3)
+    assert counts.tolist() == [[2, 0, 0], [0, 1, 0]]
+    blurred = count_loss.density_map(counts, sigma=8)
+    assert blurred.sum() == pytest.approx(3)
+    assert blurred.max() < 2
+
+
+def test_the_cascade_forgives_a_head_in_the_next_cell():
+    """On the left a head is misplaced within its 2x2 region; on the right one is missed."""
+    predicted = torch.tensor([[[1.0, 0, 0, 0], [0, 0, 0, 0]]])
+    true = torch.tensor([[[0.0, 1, 1, 0], [0, 0, 0, 0]]])
+    left, right = 1 / (1 + exp(1)), exp(1) / (1 + exp(1))
+    expected = 2 / 8 * (2 * left + 1 * right) + 4 / 8 * (0 + 1)
+    assert count_loss.cascade_loss(predicted, true, levels=2).item() == pytest.approx(expected)
+
+
+def test_the_rounding_term_pulls_towards_the_nearest_whole_number():
+    predicted = torch.tensor([0.25, 1.75], requires_grad=True)
+    loss = count_loss.rounding_loss(predicted)
+    loss.backward()
+    assert (loss.item(), predicted.grad.tolist()) == (0.25, [0.5, -0.5])
+
+
+def test_the_poisson_term():
+    loss = count_loss.poisson_loss(torch.tensor([0.5, 1.0]), torch.tensor([0.0, 2.0]))
+    assert loss.item() == pytest.approx((0.5 + 2 * log(2) - 1) / 2, abs=1e-5)
+
+
+def test_the_focal_loss():
+    positive, negative = focal_losses(torch.tensor(log(4)), alpha=0.25, gamma=2)  # A score of 0.8
+    assert positive.item() == pytest.approx(0.25 * 0.2**2 * -log(0.8))
+    assert negative.item() == pytest.approx(0.75 * 0.8**2 * -log(0.2))
+
+
+@pytest.mark.parametrize(("rearrangement", "pixels"), [(False, 5), (True, 5 + 50)])
+def test_a_sure_but_distant_proposal_is_pulled_in_and_stays_a_negative(rearrangement, pixels):
+    logits, points = torch.tensor([0.0, log(4)]), torch.tensor([[3.0, 4], [30, 40]])
+    loss = locating_loss(
+        logits, points, np.zeros((1, 2)), CaapnLoss(distance=1, rearrangement=rearrangement)
+    )
+    assert loss.distance.item() == pytest.approx(pixels / 16)
+    assert loss.classification.item() == pytest.approx(0.25 * 0.25 * log(2) + 0.75 * 0.64 * log(5))
+    assert loss.agreement == 0
+
+
+@given(st.integers(0, 12), st.integers(1, 20), st.integers(0, 1000))
+def test_procedure_1_leaves_no_selected_proposal_without_a_target(targets, proposals, seed):
+    rng = np.random.default_rng(seed)
+    scores = rng.random(proposals)
+    pairs = assign(scores, -scores, 5 * rng.random((targets, proposals)))
+    matched, selected = set(pairs.matched), set(np.argsort(-scores)[: min(targets, proposals)])
+    assert len(matched) == len(set(pairs.matched_targets)) == min(targets, proposals)
+    assert set(pairs.proxies) == selected - matched
+    neglected = {
+        t for p, t in zip(pairs.matched, pairs.matched_targets, strict=True) if p not in selected
+    }
+    assert sorted(pairs.proxy_targets) == sorted(neglected)
+    if matched:
+        assert pairs.agreement == pytest.approx(len(matched & selected) / len(matched | selected))
+
+
+def test_anchors_settle_where_heads_sit_within_their_cells():
+    places = np.array([(2, 3), (13, 2), (3, 12), (12, 14)])
+    points = np.concatenate([places + 16 * cell for cell in range(20)])
+    np.testing.assert_allclose(learn_anchors(points, [1, 4]), [places.mean(axis=0), *places])

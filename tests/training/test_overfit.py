@@ -1,0 +1,53 @@
+"""Each network, from random weights, learns one small picture by heart."""
+
+import numpy as np
+import pytest
+import torch
+
+from dotcount import Counter
+from dotcount.core.annotations import Annotations
+from dotcount.core.geometry import centres
+from dotcount.inference.engines.pytorch import TorchEngine
+from dotcount.metrics.localization import true_positives
+from dotcount.nets.build import new_network
+from dotcount.training.caapn.method import CaapnMethod, CrowdBatch
+from dotcount.training.presets import load_preset, with_settings
+from dotcount.training.sqlnet.episodes import Episode
+from dotcount.training.sqlnet.method import EpisodeBatch, SqlnetMethod
+from helpers import TINY, scenes
+
+
+@pytest.mark.parametrize("preset", ["crowd", "objects"])
+def test_overfit(preset):
+    kinds = {("disc", "red"): 7, ("square", "blue"): 4}
+    image, drawn = scenes.scatter(kinds, size=(160, 128), side=20)
+    boxes, pixels = drawn["disc", "red"], torch.from_numpy(np.array(image))[None]
+    torch.manual_seed(0)
+    config = with_settings(
+        load_preset(preset),
+        TINY[preset] | {"backbone.frozen_stride": 0, "data.views": None}
+        if preset == "objects"
+        else TINY[preset],
+    )
+    network = new_network(config).train()
+    if preset == "crowd":
+        method, examples = CaapnMethod(network, config, None, 0), None
+        batch = CrowdBatch(pixels, [centres(boxes)])
+    else:
+        method, examples = SqlnetMethod(network, config, None, 0), boxes[:2]
+        answer = Annotations.from_boxes(boxes, ["disc"] * 7)
+        batch = EpisodeBatch(pixels, [], [Episode(0, examples, np.ones(2), answer)])
+
+    optimizer = torch.optim.Adam(network.parameters(), 3e-3)
+    decay = torch.optim.lr_scheduler.CosineAnnealingLR(optimizer, 150)
+    for step in range(150):
+        network.train(
+            step < 100
+        )  # One picture's statistics are too few to carry over by themselves.
+        optimizer.zero_grad()
+        sum(method.losses(batch).terms.values()).backward()
+        optimizer.step()
+        decay.step()
+
+    result = Counter(config, TorchEngine(network)).count(image, examples, scale=1)
+    assert result.count == true_positives(result.points, centres(boxes), radius=3) == 7

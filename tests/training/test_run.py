@@ -1,0 +1,95 @@
+import csv
+import json
+import shutil
+
+import pytest
+from PIL import Image
+
+import dotcount
+from dotcount.training import callbacks
+from dotcount.training.caapn.method import CaapnMethod
+from dotcount.training.presets import load_preset, with_settings
+from helpers import TINY
+
+
+def manifest(folder):
+    return json.loads((folder / "model.json").read_text())
+
+
+def train_crowd(data, out, **options):
+    return dotcount.train(data, out=out, **{"preset": "crowd", "settings": TINY["crowd"]} | options)
+
+
+@pytest.mark.parametrize("preset", TINY)
+def test_a_run_leaves_a_model_with_its_history(tiny_runs, disc_set, preset):
+    folder = tiny_runs[preset]
+    with (folder / "training.csv").open(encoding="utf-8-sig") as file:
+        assert [bool(row["mae"]) for row in csv.DictReader(file)] == [False, True, False, True]
+    with Image.open(folder / "training.png") as plot:
+        assert plot.width > plot.height
+    assert manifest(folder)["training"][0]["data"] == {"discs": 6}
+    assert not (folder / "features").exists()
+    recorded = manifest(folder)["measurements"][0]["scores"]
+    assert dotcount.evaluate(disc_set, folder, split="val").mae == pytest.approx(
+        recorded["mae"], abs=1
+    )
+
+
+def test_an_interrupted_run_resumes_to_the_same_weights(tiny_runs, disc_set, tmp_path, monkeypatch):
+    asked, batch = [], CaapnMethod.batch
+
+    def failing_once(method, index):
+        asked.append(index)
+        if len(asked) == 4:
+            raise MemoryError
+        return batch(method, index)
+
+    monkeypatch.setattr(CaapnMethod, "batch", failing_once)
+    monkeypatch.setattr(callbacks, "CHECKPOINT_SECONDS", 0)
+    with pytest.raises(MemoryError):
+        train_crowd(disc_set, tmp_path)
+    train_crowd(disc_set, tmp_path)
+    assert asked.count(0) == 1
+    assert manifest(tmp_path)["sha256"] == manifest(tiny_runs["crowd"])["sha256"]
+
+
+def test_fine_tuning_stops_at_its_time_budget_and_keeps_the_lineage(
+    cli, tiny_runs, disc_set, tmp_path
+):
+    status, _, notes = cli(
+        "train", disc_set, "--model", tiny_runs["crowd"], "--out", tmp_path,
+        "--minutes", 1e-6, "--set", "schedule.steps=1000",
+    )  # fmt: skip
+    assert status == 0
+    assert [run["steps"] for run in manifest(tmp_path)["training"]] == [4, 1]
+    assert any("validation MAE" in note for note in notes)
+
+
+def test_a_run_never_overwrites_another_run_or_other_files(tiny_runs, disc_set, tmp_path):
+    other = shutil.copytree(tiny_runs["crowd"], tmp_path / "run")
+    with pytest.raises(dotcount.DotcountError, match="another seed"):
+        train_crowd(disc_set, other, seed=1)
+    with pytest.raises(dotcount.DotcountError, match="already holds other files"):
+        train_crowd(disc_set, disc_set)
+
+
+def test_a_damaged_checkpoint_is_named(tiny_runs, disc_set, tmp_path):
+    run = shutil.copytree(tiny_runs["crowd"], tmp_path / "run")
+    (run / "checkpoint.ckpt").write_bytes(b"half")
+    with pytest.raises(dotcount.DotcountError, match=r"checkpoint\.ckpt: .*delete it"):
+        train_crowd(disc_set, run)
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ({"network.widht": 3}, "network has width"),
+        ({"steps": 3}, r"schedule\.\*"),
+        ({"schedule.steps": "many"}, "schedule.steps: .*integer"),
+        ({"network.anchors": [1, 4]}, "one entry each"),
+        ({"data.crop": 100}, "multiple of 16"),
+    ],
+)
+def test_a_wrong_setting_is_named(settings, cause):
+    with pytest.raises(dotcount.DotcountError, match=cause):
+        with_settings(load_preset("crowd"), settings)

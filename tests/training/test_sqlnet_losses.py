@@ -1,0 +1,50 @@
+from math import log
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+
+from dotcount.core.annotations import Annotations, Sample
+from dotcount.core.config.sqlnet import SqlnetLoss
+from dotcount.training.sqlnet.loss import scale_aware_loss
+from dotcount.training.sqlnet.matching import match
+from dotcount.training.sqlnet.views import boxed_objects
+
+
+@pytest.mark.parametrize(("distance", "winner"), [(10, 1), (20, 0)])
+def test_matching_trades_score_against_distance(distance, winner):
+    points, scores = np.array([[0, 0], [distance, 0]]), np.array([0.1, 0.9])
+    assert match(np.zeros((1, 2)), points, scores, eta=0.05)[1].tolist() == [winner]
+
+
+def test_the_scale_aware_loss():
+    true = Annotations.merge(
+        [Annotations.from_boxes([-5, -10, 5, 10], ["a"]), Annotations.from_points([100, 0])]
+    )
+    points = torch.tensor([[100.0, 1], [3, 4], [500, 500]])
+    extents = torch.tensor([[99.0, 99], [12, 17], [99, 99]])
+    terms = scale_aware_loss(torch.zeros(3), points, extents, true, SqlnetLoss())
+    assert {name: term.item() for name, term in terms.items()} == pytest.approx(
+        {
+            "classification": (2 + 0.5) * log(2) / 3,
+            "location": 2e-4 * (1 + 25) / 2,
+            "size": 5e-5 * (2 + 3),
+        }
+    )
+
+
+def test_an_absent_kind_has_only_negatives():
+    nothing = Annotations.from_points([])
+    terms = scale_aware_loss(
+        torch.zeros(2), torch.ones(2, 2), torch.ones(2, 2), nothing, SqlnetLoss()
+    )
+    assert [term.item() for term in terms.values()] == pytest.approx([0.5 * log(2), 0, 0])
+
+
+def test_an_example_box_goes_to_its_most_central_dot_or_gets_a_new_one():
+    dots = Annotations.from_points([(1, 1), (6, 5), (90, 90)], "a")
+    examples = np.array([(0, 0, 10, 10), (20, 20, 30, 40)])
+    objects = boxed_objects(Sample(Path(), dots, ("a",), examples))
+    assert objects.has_box.tolist() == [False, True, False, True]
+    assert objects.points[3].tolist() == [25, 30]

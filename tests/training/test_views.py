@@ -1,0 +1,62 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image
+from scipy.ndimage import center_of_mass
+
+from dotcount.core.annotations import Annotations
+from dotcount.core.config.sqlnet import SqlnetData
+from dotcount.core.geometry import inside
+from dotcount.io.datasets import read_dataset
+from dotcount.training.augment import Crop
+from dotcount.training.scenes.compose import pasted_view, random_cast
+from dotcount.training.sources import Sources
+from dotcount.training.sqlnet.episodes import draw_episode
+from dotcount.training.sqlnet.views import View
+from helpers.engines import spots
+
+
+@given(st.floats(0.3, 2), st.floats(0, 360), st.booleans())
+def test_labels_move_with_the_pixels(scale, degrees, mirrored):
+    crop = Crop(np.array([200, 190]), (96, 80), scale, degrees, mirrored)
+    brightness = np.asarray(crop.picture(spots([(208, 185)], (400, 400), 6)))[..., 0]
+    (moved,) = crop.objects(Annotations.from_points([208, 185])).points
+    np.testing.assert_allclose(moved, np.add(center_of_mass(brightness)[::-1], 0.5), atol=0.35)
+
+
+@pytest.fixture(scope="module")
+def sources(disc_set, tmp_path_factory):
+    cutout = tmp_path_factory.mktemp("cutouts") / "tile.png"
+    Image.new("RGBA", (20, 30), "orange").save(cutout)
+    return Sources({"discs": read_dataset(disc_set).splits["all"]}, cutouts=[cutout])
+
+
+@given(seed=st.integers(0, 10_000))
+def test_pasted_scenes_are_repeatable_and_labelled_within_the_picture(sources, seed):
+    first, second = (
+        pasted_view(random_cast(sources, 30, rng), sources, 112, rng)
+        for rng in map(np.random.default_rng, (seed, seed))
+    )
+    assert first.image.tobytes() == second.image.tobytes()
+    assert first.image.size == (112, 112)
+    assert inside(first.objects.points, (112, 112)).all()
+    assert set(first.countable) <= set(first.objects.labels)
+
+
+def view(**numbers):
+    labels = np.repeat(list(numbers), list(numbers.values()))
+    boxes = [(10 * i + 1, 1, 10 * i + 9, 9) for i in range(len(labels))]
+    return View(Image.new("RGB", (200, 20)), Annotations.from_boxes(boxes, labels), tuple(numbers))
+
+
+@given(st.integers(0, 10_000))
+def test_an_episodes_answer_is_every_object_of_its_examples_kind(seed):
+    views = [view(a=4, b=2), view(b=3, a=1), view(c=5)]
+    data = SqlnetData(twin_share=0.3, absent_share=0.4, counter_example_share=0.5)
+    episode = draw_episode(views, 0, data, False, np.random.default_rng(seed))
+    labels = views[episode.source].objects.labels[(episode.boxes[:, 0] // 10).astype(int)]
+    (label,) = set(labels[episode.signs > 0])
+    assert label not in labels[episode.signs < 0]
+    assert len(episode.answer) == {"a": 4, "b": 2, "c": 0}[label]
+    assert episode.answer.has_box.sum() == (episode.signs > 0).sum() * (episode.source == 0)
