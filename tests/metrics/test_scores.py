@@ -36,3 +36,18 @@ def test_no_pairing_finds_more(predicted, true):
         for order in itertools.permutations(more, len(fewer))
     )
     assert true_positives(predicted, true, 5) == best
+
+
+@pytest.mark.parametrize(
+    ("part", "sigma", "matched", "f1"),
+    [("A", 4, 46_001, 58.69), ("A", 8, 60_819, 77.60), ("B", 4, 25_235, 64.65), ("B", 8, 32_608, 83.54)],
+)
+def test_fidtms_published_points_give_its_published_scores(shared, part, sigma, matched, f1):
+    def read(name, columns):
+        rows = map(str.split, (shared / "data/fidtm-points" / name).read_text().splitlines())
+        return {row[0]: np.array(row[2:], float).reshape(-1, columns)[:, :2] for row in rows}
+
+    true, predicted = read(f"{part}_gt.txt", 5), read(f"{part}_pred_fidt.txt", 2)
+    assert sum(true_positives(predicted[i], true[i], sigma) for i in true) == matched
+    totals = (sum(map(len, points.values())) for points in (predicted, true))
+    assert Localization.from_totals(matched, *totals).f1 == pytest.approx(f1, abs=0.005)

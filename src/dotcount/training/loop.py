@@ -118,6 +118,11 @@ class Learner(LightningModule):
     def training_step(self, batch: Any) -> Tensor:
         for group in self.trainer.optimizers[0].param_groups:
             group["lr"] = group["peak"] * rate_factor(self.progress, self.schedule)
+        if self.progress >= 1 - self.schedule.fixed_statistics:
+            # A few crops are too unlike each other to stand for the data, and counts drift with them.
+            for module in self.network.modules():
+                if isinstance(module, torch.nn.BatchNorm2d):
+                    module.eval()
         losses = self.method.losses(batch)
         total = torch.stack(list(losses.terms.values())).sum()
         if not total.isfinite():

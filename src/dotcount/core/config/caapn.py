@@ -93,6 +93,8 @@ class CaapnLoss(Settings):
     classification: NonNegativeFloat = 1.0
     distance: NonNegativeFloat = 1.0
     """For a distance of one cell."""
+    match_distance: PositiveFloat = 1.0
+    """How many times more distance weighs in the matching than in the loss."""
     focal_alpha: Share = 0.25
     focal_gamma: NonNegativeFloat = 2.0
     rearrangement: bool = True

@@ -61,6 +61,8 @@ class Schedule(Settings):
     gradient_clip: PositiveFloat | None = None
     averaging: Annotated[float, Field(ge=0, lt=1)] = 0.0
     """The decay of the moving average of the weights that is validated and kept."""
+    fixed_statistics: Share = 0.0
+    """The closing share of the run in which batch normalization uses its stored statistics."""
     validations: PositiveInt = 5
     validation_images: PositiveInt | None = None
     """Validate on at most this many pictures."""

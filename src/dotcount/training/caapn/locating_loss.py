@@ -38,7 +38,7 @@ def locating_loss(logits: Tensor, points: Tensor, true: Array, config: CaapnLoss
     pairs = assign(
         logits.numpy(force=True),
         gain.numpy(force=True),
-        per_pixel * cdist(true, points.numpy(force=True)),
+        config.match_distance * per_pixel * cdist(true, points.numpy(force=True)),
     )
     pulled, targets = pairs.matched, pairs.matched_targets
     if config.rearrangement:
