@@ -42,7 +42,7 @@ def test_crowd_reduced_to_a_longest_side():
 def test_few_shot_points_and_boxes(side, settings):
     objects, _ = counter("objects", **settings)
     result = objects.count(
-        spots(POINTS, SIZE, 7), boxes_around(POINTS[40:41], np.full((1, 2), side))
+        spots(POINTS, SIZE, 7), boxes_around(POINTS[43:44], np.full((1, 2), side))
     )
     assert_found(result, tolerance=1)
     inner = result[(result.points > 50).all(axis=1) & (result.points < 600).all(axis=1)]

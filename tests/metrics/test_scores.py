@@ -40,7 +40,12 @@ def test_no_pairing_finds_more(predicted, true):
 
 @pytest.mark.parametrize(
     ("part", "sigma", "matched", "f1"),
-    [("A", 4, 46_001, 58.69), ("A", 8, 60_819, 77.60), ("B", 4, 25_235, 64.65), ("B", 8, 32_608, 83.54)],
+    [
+        ("A", 4, 46_001, 58.69),
+        ("A", 8, 60_819, 77.60),
+        ("B", 4, 25_235, 64.65),
+        ("B", 8, 32_608, 83.54),
+    ],
 )
 def test_fidtms_published_points_give_its_published_scores(shared, part, sigma, matched, f1):
     def read(name, columns):

@@ -38,8 +38,15 @@ def test_the_rounding_term_pulls_towards_the_nearest_whole_number():
 
 
 def test_the_poisson_term():
-    loss = count_loss.poisson_loss(torch.tensor([0.5, 1.0]), torch.tensor([0.0, 2.0]))
-    assert loss.item() == pytest.approx((0.5 + 2 * log(2) - 1) / 2, abs=1e-5)
+    loss = count_loss.poisson_loss(torch.tensor([[0.5, 1.0]]), torch.tensor([[0.0, 2.0]]))
+    assert loss.item() == pytest.approx(0.5 + 2 * log(2) - 1, abs=1e-5)
+
+
+def test_the_parts_of_a_cell_go_row_by_row_and_blurring_keeps_their_number():
+    heads = np.array([[9.0, 1], [17, 15]])
+    sharp = count_loss.part_map(heads, rows=1, columns=2, detail=2, sigma=0)
+    assert sharp.tolist() == [[[0, 1, 0, 0], [0, 0, 1, 0]]]
+    assert count_loss.part_map(heads, 1, 2, detail=4, sigma=3).sum() == pytest.approx(2)
 
 
 def test_the_focal_loss():
@@ -48,12 +55,12 @@ def test_the_focal_loss():
     assert negative.item() == pytest.approx(0.75 * 0.8**2 * -log(0.2))
 
 
-@pytest.mark.parametrize(("rearrangement", "pixels"), [(False, 5), (True, 5 + 50)])
-def test_a_sure_but_distant_proposal_is_pulled_in_and_stays_a_negative(rearrangement, pixels):
+@pytest.mark.parametrize(
+    ("settings", "pixels"), [({}, 5 + 50), ({"rearrangement": False}, 5), ({"proxy_reach": 49}, 5)]
+)
+def test_a_sure_but_distant_proposal_is_pulled_in_and_stays_a_negative(settings, pixels):
     logits, points = torch.tensor([0.0, log(4)]), torch.tensor([[3.0, 4], [30, 40]])
-    loss = locating_loss(
-        logits, points, np.zeros((1, 2)), CaapnLoss(distance=1, rearrangement=rearrangement)
-    )
+    loss = locating_loss(logits, points, np.zeros((1, 2)), CaapnLoss(distance=1, **settings))
     assert loss.distance.item() == pytest.approx(pixels / 16)
     assert loss.classification.item() == pytest.approx(0.25 * 0.25 * log(2) + 0.75 * 0.64 * log(5))
     assert loss.agreement == 0

@@ -19,9 +19,9 @@ from helpers.engines import spots
 
 @given(st.floats(0.3, 2), st.floats(0, 360), st.booleans())
 def test_labels_move_with_the_pixels(scale, degrees, mirrored):
-    crop = Crop(np.array([200, 190]), (96, 80), scale, degrees, mirrored)
-    brightness = np.asarray(crop.picture(spots([(208, 185)], (400, 400), 6)))[..., 0]
-    (moved,) = crop.objects(Annotations.from_points([208, 185])).points
+    crop = Crop(np.array([300, 290]), (96, 80), scale, degrees, mirrored)
+    brightness = np.asarray(crop.picture(spots([(308, 285)], (600, 600), 6)))[..., 0]
+    (moved,) = crop.objects(Annotations.from_points([308, 285])).points
     np.testing.assert_allclose(moved, np.add(center_of_mass(brightness)[::-1], 0.5), atol=0.35)
 
 

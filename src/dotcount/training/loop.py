@@ -119,7 +119,7 @@ class Learner(LightningModule):
         for group in self.trainer.optimizers[0].param_groups:
             group["lr"] = group["peak"] * rate_factor(self.progress, self.schedule)
         if self.progress >= 1 - self.schedule.fixed_statistics:
-            # A few crops are too unlike each other to stand for the data, and counts drift with them.
+            # A few crops cannot stand for the data, and counts drift with their statistics.
             for module in self.network.modules():
                 if isinstance(module, torch.nn.BatchNorm2d):
                     module.eval()

@@ -31,6 +31,8 @@ class CaapnNetwork(Settings):
     """The pyramid map that each level reads."""
     count_stride: Stride = 16
     """The pyramid map that the counting branch reads."""
+    count_detail: Literal[1, 2, 4, 8] = 1
+    """The counting branch divides each side of a cell into this many parts. Not in the paper."""
     anchor_positions: Literal["kmeans", "even"] = "kmeans"
     reach: PositiveFloat = 16.0
     """How far, in pixels along each axis, a point can move from its anchor."""
@@ -86,7 +88,9 @@ class CaapnLoss(Settings):
     cascade_levels: PositiveInt = 5
     rounding: NonNegativeFloat = 1.0
     poisson: NonNegativeFloat = 0.0
-    """A Poisson likelihood of each cell's count, which the paper does not have."""
+    """A Poisson likelihood of the count in each part of a cell, which the paper does not have."""
+    poisson_sigma: NonNegativeFloat = 0.0
+    """How far, in pixels, that term expects a dot to stray from its head."""
     density: NonNegativeFloat = 0.0
     """Squared error against a Gaussian density map, the paper's ablation of the cascade."""
     density_sigma: PositiveFloat = 8.0
@@ -94,10 +98,12 @@ class CaapnLoss(Settings):
     distance: NonNegativeFloat = 1.0
     """For a distance of one cell."""
     match_distance: PositiveFloat = 1.0
-    """How many times more distance weighs in the matching than in the loss."""
+    """The weight of distance in the matching, as a multiple of that in the loss."""
     focal_alpha: Share = 0.25
     focal_gamma: NonNegativeFloat = 2.0
     rearrangement: bool = True
+    proxy_reach: PositiveFloat | None = None
+    """Rearrangement pulls no proposal to a point farther than this, in pixels."""
 
 
 class CaapnConfig(Settings):

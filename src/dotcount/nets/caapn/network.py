@@ -1,5 +1,6 @@
 """CAAPN as a whole (Figure 2)."""
 
+import math
 from typing import NamedTuple
 
 import torch.nn.functional as F
@@ -24,6 +25,8 @@ class CaapnOutput(NamedTuple):
     """[B, rows, columns, anchors]"""
     offsets: Tensor
     """[B, rows, columns, anchors, 2], in pixels from the corner of the cell."""
+    parts: Tensor
+    """[B, rows, columns, count_detail ** 2]: heads in each part of a cell, row by row."""
 
 
 class Caapn(Network):
@@ -53,15 +56,19 @@ class Caapn(Network):
         self.towers = nn.ModuleDict(
             {str(stride): tower(stride, network.width, network.depth) for stride in read}
         )
-        self.counting = start_near(nn.Conv2d(network.width, 1, 3, padding=1), _INITIAL_COUNT_LOGIT)
+        parts = network.count_detail**2
+        self.counting = start_near(
+            nn.Conv2d(network.width, parts, 3, padding=1), _INITIAL_COUNT_LOGIT - math.log(parts)
+        )
         self.locating = AnchorPyramid(network)
 
     def forward(self, pixels: Tensor) -> CaapnOutput:
         """`pixels` is uint8 [B, H, W, 3]."""
         maps = self.pyramid(dict(zip(self.backbone.strides, self.backbone(pixels), strict=True)))
         grids = {int(stride): refine(maps[int(stride)]) for stride, refine in self.towers.items()}
-        counts = F.softplus(self.counting(grids[self.config.count_stride]))[:, 0]
-        return CaapnOutput(counts, *self.locating([grids[s] for s in self.config.strides]))
+        parts = F.softplus(self.counting(grids[self.config.count_stride])).permute(0, 2, 3, 1)
+        logits, offsets = self.locating([grids[stride] for stride in self.config.strides])
+        return CaapnOutput(parts.sum(dim=3), logits, offsets, parts)
 
     def graphs(self) -> dict[str, Graph]:
         return {"network": Graph(self, CaapnOutput._fields)}

@@ -10,9 +10,9 @@ from dotcount.core.config.caapn import CELL
 from dotcount.core.geometry import Array
 
 
-def point_map(points: Array, rows: int, columns: int) -> Array:
-    """The number of points in each cell."""
-    extent = [(0, rows * CELL), (0, columns * CELL)]
+def point_map(points: Array, rows: int, columns: int, side: int = CELL) -> Array:
+    """The number of points in each square of `side` pixels."""
+    extent = [(0, rows * side), (0, columns * side)]
     counts, _, _ = np.histogram2d(points[:, 1], points[:, 0], (rows, columns), extent)
     return counts.astype(np.float32)
 
@@ -20,6 +20,14 @@ def point_map(points: Array, rows: int, columns: int) -> Array:
 def density_map(counts: Array, sigma: float) -> Array:
     """A point map blurred by a Gaussian of `sigma` pixels. It keeps its sum."""
     return gaussian_filter(counts, sigma / CELL, mode="reflect", axes=(-2, -1))
+
+
+def part_map(points: Array, rows: int, columns: int, detail: int, sigma: float) -> Array:
+    """[rows, columns, detail ** 2]: the heads in each part of a cell, blurred by `sigma` pixels."""
+    pixels = gaussian_filter(point_map(points, rows * CELL, columns * CELL, side=1), sigma)
+    side = CELL // detail
+    parts = pixels.reshape(rows, detail, side, columns, detail, side).sum(axis=(2, 5))
+    return parts.transpose(0, 2, 1, 3).reshape(rows, columns, -1)
 
 
 def cascade_loss(predicted: Tensor, true: Tensor, levels: int) -> Tensor:
@@ -52,5 +60,6 @@ def rounding_loss(predicted: Tensor) -> Tensor:
 
 
 def poisson_loss(predicted: Tensor, true: Tensor) -> Tensor:
-    """Half the Poisson deviance of a cell. Unlike L1, it is least at the mean count."""
-    return (predicted - true + torch.xlogy(true, true) - true * (predicted + 1e-6).log()).mean()
+    """Half the Poisson deviance of a cell's parts. Unlike L1, it is least at the mean count."""
+    deviance = predicted - true + torch.xlogy(true, true) - true * (predicted + 1e-6).log()
+    return deviance.sum(dim=-1).mean()

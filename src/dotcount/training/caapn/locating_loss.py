@@ -35,15 +35,15 @@ def locating_loss(logits: Tensor, points: Tensor, true: Array, config: CaapnLoss
     positive, negative = focal_losses(logits, config.focal_alpha, config.focal_gamma)
     gain = config.classification * (positive - negative)
     per_pixel = config.distance / CELL
+    apart = cdist(true, points.numpy(force=True))
     pairs = assign(
-        logits.numpy(force=True),
-        gain.numpy(force=True),
-        config.match_distance * per_pixel * cdist(true, points.numpy(force=True)),
+        logits.numpy(force=True), gain.numpy(force=True), config.match_distance * per_pixel * apart
     )
     pulled, targets = pairs.matched, pairs.matched_targets
     if config.rearrangement:
-        pulled = np.concatenate([pulled, pairs.proxies])
-        targets = np.concatenate([targets, pairs.proxy_targets])
+        near = apart[pairs.proxy_targets, pairs.proxies] <= (config.proxy_reach or np.inf)
+        pulled = np.concatenate([pulled, pairs.proxies[near]])
+        targets = np.concatenate([targets, pairs.proxy_targets[near]])
     distances = torch.linalg.vector_norm(points[pulled] - points.new_tensor(true[targets]), dim=1)
     return LocatingLoss(
         config.classification * negative.sum() + gain[pairs.matched].sum(),

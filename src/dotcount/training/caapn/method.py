@@ -51,7 +51,7 @@ class CaapnMethod:
         return CrowdBatch(pixels, [points for _, points in crops])
 
     def losses(self, batch: CrowdBatch) -> Losses:
-        counts, logits, offsets = (output.float() for output in self.network(batch.pixels))
+        counts, logits, offsets, parts = (output.float() for output in self.network(batch.pixels))
         _, rows, columns = counts.shape
         points = offsets + offsets.new_tensor(cell_corners(rows, columns, CELL))[:, :, None]
         masks = anchor_mask(counts.numpy(force=True), self.config.network)
@@ -64,21 +64,25 @@ class CaapnMethod:
             "distance": torch.stack([loss.distance for loss in locating]).sum(),
         }
         terms = {name: total / counts.numel() for name, total in terms.items()}
-        true_counts = np.stack([count_loss.point_map(true, rows, columns) for true in batch.points])
         # Weighted by heads, since a crop with nobody in it agrees for nothing.
         heads = [len(true) + 1e-9 for true in batch.points]
         agreement = np.average([loss.agreement for loss in locating], weights=heads)
-        return Losses(
-            terms | self._count_terms(counts, true_counts), {"agreement": float(agreement)}
-        )
+        terms |= self._count_terms(counts, parts, batch.points)
+        return Losses(terms, {"agreement": float(agreement)})
 
-    def _count_terms(self, counts: Tensor, true_counts: Array) -> dict[str, Tensor]:
-        weights, true = self.config.loss, counts.new_tensor(true_counts)
+    def _count_terms(self, counts: Tensor, parts: Tensor, heads: list[Array]) -> dict[str, Tensor]:
+        weights, detail = self.config.loss, self.config.network.count_detail
+        _, rows, columns = counts.shape
+        true_counts = np.stack([count_loss.point_map(h, rows, columns) for h in heads])
+        true_parts = np.stack(
+            [count_loss.part_map(h, rows, columns, detail, weights.poisson_sigma) for h in heads]
+        )
+        true = counts.new_tensor(true_counts)
         density = counts.new_tensor(count_loss.density_map(true_counts, weights.density_sigma))
         terms = {
             "cascade": count_loss.cascade_loss(counts, true, weights.cascade_levels),
             "rounding": count_loss.rounding_loss(counts),
-            "poisson": count_loss.poisson_loss(counts, true),
+            "poisson": count_loss.poisson_loss(parts, parts.new_tensor(true_parts)),
             "density": F.mse_loss(counts, density),
         }
         return {name: w * term for name, term in terms.items() if (w := getattr(weights, name))}
