@@ -23,7 +23,7 @@ NOBODY_IN_THEM = (
 )
 
 
-def main(data: Path, part_b: Path, out: Path, minutes: float = 55) -> None:
+def main(data: Path, part_b: Path, out: Path, minutes: float = 50) -> None:
     """DATA holds ShanghaiTech/part_A and objects/. PART_B is ShanghaiTech's other part."""
     logging.basicConfig(format="%(message)s")
     logging.getLogger("dotcount").setLevel(logging.INFO)

@@ -58,6 +58,8 @@ class Schedule(Settings):
     weight_decay: NonNegativeFloat = 0.0
     warmup: Share = 0.0
     decay: Literal["cosine", "none"] = "cosine"
+    precision: Literal["fp32", "bf16", "auto"] = "fp32"
+    """Of the forward pass. `auto` is bfloat16 where the processor has instructions for it."""
     gradient_clip: PositiveFloat | None = None
     averaging: Annotated[float, Field(ge=0, lt=1)] = 0.0
     """The decay of the moving average of the weights that is validated and kept."""

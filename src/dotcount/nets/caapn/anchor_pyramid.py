@@ -32,8 +32,8 @@ class AnchorPyramid(nn.Module):
             torch.cat([head(level) for head, level in zip(heads, features, strict=True)], dim=1)
             for heads in (self.scores, self.moves)
         )
-        signed = 2 * per_anchor(moves, 2).sigmoid() - 1
-        return logits.permute(0, 2, 3, 1), self.anchors + self.reach * signed
+        signed = 2 * per_anchor(moves.float(), 2).sigmoid() - 1
+        return logits.float().permute(0, 2, 3, 1), self.anchors + self.reach * signed
 
 
 def _heads(config: CaapnNetwork, values: int, start: float) -> nn.ModuleList:

@@ -66,7 +66,8 @@ class Caapn(Network):
         """`pixels` is uint8 [B, H, W, 3]."""
         maps = self.pyramid(dict(zip(self.backbone.strides, self.backbone(pixels), strict=True)))
         grids = {int(stride): refine(maps[int(stride)]) for stride, refine in self.towers.items()}
-        parts = F.softplus(self.counting(grids[self.config.count_stride])).permute(0, 2, 3, 1)
+        parts = self.counting(grids[self.config.count_stride]).float()
+        parts = F.softplus(parts).permute(0, 2, 3, 1)
         logits, offsets = self.locating([grids[stride] for stride in self.config.strides])
         return CaapnOutput(parts.sum(dim=3), logits, offsets, parts)
 

@@ -19,6 +19,7 @@ from dotcount.training.caapn import count_loss
 from dotcount.training.caapn.anchors import learn_anchors
 from dotcount.training.caapn.locating_loss import locating_loss
 from dotcount.training.method import Losses
+from dotcount.training.precision import mixed_precision
 from dotcount.training.sources import Sources, load_picture
 
 
@@ -51,7 +52,8 @@ class CaapnMethod:
         return CrowdBatch(pixels, [points for _, points in crops])
 
     def losses(self, batch: CrowdBatch) -> Losses:
-        counts, logits, offsets, parts = (output.float() for output in self.network(batch.pixels))
+        with mixed_precision(self.config.schedule, batch.pixels.device):
+            counts, logits, offsets, parts = self.network(batch.pixels)
         _, rows, columns = counts.shape
         points = offsets + offsets.new_tensor(cell_corners(rows, columns, CELL))[:, :, None]
         masks = anchor_mask(counts.numpy(force=True), self.config.network)
