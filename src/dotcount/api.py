@@ -1,7 +1,7 @@
 """The public functions. `dotcount/__init__.py` imports this module on first use."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +9,7 @@ from dotcount.core.errors import UsageError, require_train_extra
 from dotcount.inference.counter import Counter
 from dotcount.inference.loading import load_counter
 from dotcount.inference.model_folder import ModelFolder
-from dotcount.workflows.evaluate import evaluate_model, evaluate_predictions
+from dotcount.workflows.evaluate import Evaluation
 from dotcount.workflows.scoring import DEFAULT_EXAMPLES, Scores
 
 PathLike = str | os.PathLike[str]
@@ -28,7 +28,9 @@ def evaluate(
     model: PathLike | None = None,
     *,
     split: str | None = None,
+    only: PathLike | None = None,
     sigma: float | None = None,
+    radius_rule: str | None = None,
     shots: int = DEFAULT_EXAMPLES,
     predictions: PathLike | None = None,
     progress: bool = False,
@@ -36,21 +38,25 @@ def evaluate(
     """Score a model, or a file of predictions, on a labelled set.
 
     Args:
-        data: A folder in the ShanghaiTech, COCO or FSC-147 layout.
+        data: A folder in the layout of COCO or of a counting benchmark.
         model: A shipped name or a model folder. By default, `objects`.
         split: `train`, `val`, `test` or `all`. By default, the set's own test split, or else its
             validation split, or else every picture that the model was not trained on.
+        only: A text file with a picture's name on each line. The rest of the split is left out.
         sigma: A fixed matching radius, in pixels, in place of the set's own rule.
+        radius_rule: Another rule: `examples`, `diagonal`, `half-diagonal` or `1-100`.
         shots: The number of examples for each query.
         predictions: A file of `count --json` lines, to score in place of a model.
         progress: Show a bar on standard error.
     """
+    evaluation = Evaluation(Path(data), split, _path(only), sigma, radius_rule, shots)
     if predictions is None:
-        folder = ModelFolder.find("objects" if model is None else model)
-        return evaluate_model(Path(data), folder, split, sigma, shots, progress)
+        return evaluation.of_model(
+            ModelFolder.find("objects" if model is None else model), progress
+        )
     if model is not None:
         raise UsageError("give --model or --predictions, not both")
-    return evaluate_predictions(Path(data), Path(predictions), split, sigma, shots)
+    return evaluation.of_predictions(Path(predictions))
 
 
 def train(
@@ -59,6 +65,7 @@ def train(
     out: PathLike,
     model: PathLike | None = None,
     preset: str | None = None,
+    config: PathLike | None = None,
     settings: Mapping[str, Any] | None = None,
     minutes: float | None = None,
     seed: int = 0,
@@ -66,14 +73,17 @@ def train(
     backgrounds: Sequence[PathLike] = (),
     cutouts: PathLike | None = None,
     cache: PathLike | None = None,
+    extra_module: Callable[[int], Any] | None = None,
+    extra_loss: Callable[..., Any] | None = None,
 ) -> Path:
     """Fine-tune a model or train a new one, and return its folder. Needs the `train` extra.
 
     Args:
-        data: One or more folders in the ShanghaiTech, COCO or FSC-147 layout.
+        data: One or more folders in the layout of COCO or of a counting benchmark.
         out: The run's folder. The same call resumes a run that was interrupted.
         model: The shipped name or model folder to fine-tune. By default, `objects`.
         preset: Start a new model from this preset instead.
+        config: Or from this TOML file: a whole preset, or changes to the `preset` that it names.
         settings: Changes to the config, such as `{"schedule.learning_rate": 1e-4}`.
         minutes: Stop after this much training, if `schedule.steps` has not come first.
         seed: Decides the first weights and every batch.
@@ -81,6 +91,9 @@ def train(
         backgrounds: Folders of pictures with nobody in them, for a crowd model.
         cutouts: A folder of transparent pictures, from which a few-shot model gets pasted scenes.
         cache: Keep backbone features here for later runs. Otherwise they go when the run ends.
+        extra_module: Given a number of channels, returns a torch module to put before the heads.
+        extra_loss: Given the network's outputs by name and each picture's true points, returns
+            a term to add to the loss.
     """
     require_train_extra("training")
     from dotcount.training import run
@@ -91,15 +104,22 @@ def train(
             out=Path(out),
             model=model,
             preset=preset,
+            config=_path(config),
             settings=settings or {},
             minutes=minutes,
             seed=seed,
-            validation=None if validation is None else Path(validation),
+            validation=_path(validation),
             backgrounds=_paths(backgrounds),
-            cutouts=None if cutouts is None else Path(cutouts),
-            cache=None if cache is None else Path(cache),
+            cutouts=_path(cutouts),
+            cache=_path(cache),
+            extra_module=extra_module,
+            extra_loss=extra_loss,
         )
     )
+
+
+def _path(path: PathLike | None) -> Path | None:
+    return None if path is None else Path(path)
 
 
 def _paths(paths: PathLike | Sequence[PathLike]) -> list[Path]:

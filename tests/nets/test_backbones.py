@@ -27,6 +27,19 @@ def test_weights_come_from_a_local_file(tmp_path):
     assert torch.equal(loaded.layer3[0].conv1.weight, source.layer3[0].conv1.weight)
 
 
+def test_a_moco_checkpoint_gives_its_query_encoder(tmp_path):
+    query, key = (timm.create_model("test_resnet", num_classes=0) for _ in range(2))
+    state = query.state_dict(prefix="module.encoder_q.") | key.state_dict(
+        prefix="module.encoder_k."
+    )
+    torch.save({"epoch": 800, "state_dict": state}, tmp_path / "moco.pth.tar")
+    config = Backbone(name="test_resnet", weights=str(tmp_path / "moco.pth.tar"))
+    loaded = build_backbone(config, 16, pretrained=True).model
+    assert torch.equal(loaded.layer3[0].conv1.weight, query.layer3[0].conv1.weight)
+    with pytest.raises(DotcountError, match="lacks some of this backbone's tensors"):
+        build_backbone(config.model_copy(update={"name": "resnet18"}), 16, pretrained=True)
+
+
 @pytest.mark.parametrize(
     ("config", "cause"),
     [

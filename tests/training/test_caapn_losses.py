@@ -11,12 +11,13 @@ from dotcount.training.caapn import count_loss
 from dotcount.training.caapn.anchors import learn_anchors
 from dotcount.training.caapn.locating_loss import focal_losses, locating_loss
 from dotcount.training.caapn.rearrangement import assign
+from dotcount.training.point_maps import density_map, point_map
 
 
 def test_the_point_map_counts_heads_by_cell_and_blurring_keeps_their_number():
-    counts = count_loss.point_map(np.array([[1, 1], [15.9, 2], [16, 20]]), rows=2, columns=3)
-    assert counts.tolist() == [[2, 0, 0], [0, 1, 0]]
-    blurred = count_loss.density_map(counts, sigma=8)
+    heads = np.array([[1, 1], [15.9, 2], [16, 20]])
+    assert point_map(heads, rows=2, columns=3, side=16).tolist() == [[2, 0, 0], [0, 1, 0]]
+    blurred = density_map(heads, rows=2, columns=3, side=16, sigma=8)
     assert blurred.sum() == pytest.approx(3)
     assert blurred.max() < 2
 
@@ -64,6 +65,14 @@ def test_a_sure_but_distant_proposal_is_pulled_in_and_stays_a_negative(settings,
     assert loss.distance.item() == pytest.approx(pixels / 16)
     assert loss.classification.item() == pytest.approx(0.25 * 0.25 * log(2) + 0.75 * 0.64 * log(5))
     assert loss.agreement == 0
+
+
+@pytest.mark.parametrize(("cost", "pixels"), [("focal", 16), ("score", 0)])
+def test_the_focal_cost_prefers_a_sure_proposal_more_than_p2pnets_does(cost, pixels):
+    """Scores of 0.5 and 0.99 differ by 0.49, their focal costs by 3.3, their distances by 1."""
+    logits, points = torch.tensor([0.0, log(99)]), torch.tensor([[0.0, 0], [16, 0]])
+    config = CaapnLoss(match_cost=cost, rearrangement=False)
+    assert locating_loss(logits, points, np.zeros((1, 2)), config).distance.item() == pixels / 16
 
 
 @given(st.integers(0, 12), st.integers(1, 20), st.integers(0, 1000))

@@ -7,7 +7,7 @@ import torch
 
 from dotcount.core.annotations import Annotations, Sample
 from dotcount.core.config.sqlnet import SqlnetLoss
-from dotcount.training.sqlnet.loss import scale_aware_loss
+from dotcount.training.sqlnet.loss import density_loss, scale_aware_loss
 from dotcount.training.sqlnet.matching import match
 from dotcount.training.sqlnet.views import boxed_objects
 
@@ -40,6 +40,12 @@ def test_an_absent_kind_has_only_negatives():
         torch.zeros(2), torch.ones(2, 2), torch.ones(2, 2), nothing, SqlnetLoss()
     )
     assert [term.item() for term in terms.values()] == pytest.approx([0.5 * log(2), 0, 0])
+
+
+def test_the_density_loss():
+    true = [Annotations.from_points([(8, 8), (8, 8)])]
+    loss = density_loss(torch.tensor([[[0.5, 1.0]]]), true, 16, SqlnetLoss(density_sigma=1))
+    assert loss.item() == pytest.approx((1.5**2 + 1**2) / 2)
 
 
 def test_an_example_box_goes_to_its_most_central_dot_or_gets_a_new_one():

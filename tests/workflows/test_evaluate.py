@@ -37,7 +37,7 @@ def test_predictions_from_another_program(cli, heads, tmp_path):
     [
         ([FIRST], "0 lines for IMG_2.jpg"),
         ([FIRST, FIRST, SECOND], "2 lines for IMG_1.jpg"),
-        ([FIRST | {"count": 4}, SECOND], "line 1: count or labels disagree"),
+        ([FIRST | {"count": 4}, SECOND], "line 1: count, scores or labels disagree"),
         ([FIRST, {"image": "IMG_2.jpg", "error": "truncated"}], "line 3: truncated"),
         ([FIRST | {"points": [[1]]}], "line 1: points"),
     ],
@@ -67,3 +67,42 @@ def test_evaluate_scores_what_count_returns(cli, disc_set, tmp_path):
 
 def test_by_default_a_model_is_not_scored_on_its_training_pictures(tiny_runs, disc_set):
     assert dotcount.evaluate(disc_set, tiny_runs["objects"]).images == 1
+
+
+def test_scores_in_the_predictions_give_nap(heads, tmp_path):
+    """Ranked: a miss, then three hits. The first picture's heads reach 15 px, the lone one 8."""
+    records = FIRST | {"scores": [0.8, 0.7, 0.9]}, SECOND | {"scores": [0.6]}
+    assert dotcount.evaluate(heads, predictions=lines(tmp_path / "p", *records)).nap == 75
+    assert dotcount.evaluate(heads, predictions=lines(tmp_path / "p", FIRST, SECOND)).nap is None
+
+
+def test_the_mean_over_radii_of_1_to_100(cli, heads, tmp_path):
+    """The three hits are 8, 9 and 1 pixels off, so they count at 93, 92 and 100 of the radii."""
+    file = lines(tmp_path / "p.jsonl", FIRST, SECOND)
+    _, (line,), _ = cli("evaluate", heads, "--predictions", file, "--radius-rule=1-100", "--json")
+    assert json.loads(line)["recall"] == pytest.approx((93 + 92 + 100) / 3)
+
+
+@pytest.mark.parametrize(("rule", "recall"), [(None, 100), ("half-diagonal", 50)])
+def test_each_head_takes_its_radius_from_its_own_box(tmp_path, rule, recall):
+    for name in ("images", "gt"):
+        (tmp_path / "test" / name).mkdir(parents=True)
+    (tmp_path / "test/images/1.jpg").touch()
+    (tmp_path / "test/gt/1.txt").write_text("10 10 3 4 1 0\n100 10 30 40 1 0\n")
+    file = lines(tmp_path / "p.jsonl", {"image": "1.jpg", "points": [[14, 10], [120, 10]]})
+    assert dotcount.evaluate(tmp_path, predictions=file, radius_rule=rule).recall == recall
+
+
+@pytest.mark.parametrize("text", ["IMG_2.jpg", "\r\nimg_2\r\n\r\n", '"images/IMG_2.JPG",'])
+def test_a_list_of_names_narrows_the_split(heads, tmp_path, text):
+    (tmp_path / "only.txt").write_text(text)
+    file = lines(tmp_path / "p.jsonl", SECOND)
+    scores = dotcount.evaluate(heads, predictions=file, only=tmp_path / "only.txt")
+    assert (scores.images, scores.f1) == (1, 100)
+
+
+@pytest.mark.parametrize(("text", "cause"), [("IMG_1\nIMG_9", "line 2: IMG_9"), ("\n", "names no")])
+def test_a_list_that_does_not_fit_is_refused(heads, tmp_path, text, cause):
+    (tmp_path / "only.txt").write_text(text)
+    with pytest.raises(dotcount.DotcountError, match=cause):
+        dotcount.evaluate(heads, "crowd", only=tmp_path / "only.txt")

@@ -9,8 +9,8 @@ from typing import Annotated, Any
 
 import typer
 
+from dotcount.cli import query
 from dotcount.cli.output import complain, emit
-from dotcount.core.errors import UsageError
 
 log = logging.getLogger(__name__)
 
@@ -19,36 +19,23 @@ def count(
     inputs: Annotated[
         list[Path], typer.Argument(help="Pictures, or folders of them.", readable=False)
     ],
-    box: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="[LABEL:]X1,Y1,X2,Y2",
-            help="A box round one example, in pixels from the top-left corner. Repeat for more.",
-        ),
-    ] = None,
-    not_box: Annotated[
-        list[str] | None,
-        typer.Option(metavar="X1,Y1,X2,Y2", help="A box round something not to count."),
-    ] = None,
-    model: Annotated[str, typer.Option(help="objects, crowd or a model folder.")] = "objects",
-    scale: Annotated[
-        float | None, typer.Option(help="Resize by this factor instead of the model's choice.")
-    ] = None,
+    box: query.Box = None,
+    not_box: query.NotBox = None,
+    model: query.Model = "objects",
+    scale: query.Scale = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print a JSON line a picture.")] = False,
     out: Annotated[
         Path | None, typer.Option(help="A folder for counts.csv, the points and marked pictures.")
     ] = None,
 ) -> None:
     """Count the objects in pictures."""
-    from dotcount.core.examples import Examples
     from dotcount.core.progress import progress_bar
-    from dotcount.inference.model_folder import ModelFolder
-    from dotcount.workflows.batch.local import Batch, Request, expand
+    from dotcount.workflows.batch.local import Batch, expand
 
-    examples = Examples.of(_by_label(box or []), [_corners(text) for text in not_box or []])
-    batch = Batch(Request(ModelFolder.find(model), examples, scale))
+    request = query.parse_request(model, box, not_box, scale)
+    batch = Batch(request)
     images = expand(inputs)
-    if len(examples) and len(images) > 1:
+    if len(request.examples) and len(images) > 1:
         log.warning(
             "The boxes are taken at the same place in each of the %d pictures.", len(images)
         )
@@ -70,26 +57,6 @@ def count(
     if out and failed < len(images):
         log.info("The table, the points and the marked pictures are in %s.", out)
     raise typer.Exit(1 if failed else 0)
-
-
-def _by_label(texts: list[str]) -> dict[str, list[list[float]]]:
-    from dotcount.core.annotations import DEFAULT_LABEL
-
-    boxes: dict[str, list[list[float]]] = {}
-    for text in texts:
-        label, _, corners = text.rpartition(":")
-        boxes.setdefault(label.strip() or DEFAULT_LABEL, []).append(_corners(corners))
-    return boxes
-
-
-def _corners(text: str) -> list[float]:
-    try:
-        x1, y1, x2, y2 = map(float, text.strip("()[] ").split(","))
-    except ValueError:
-        raise UsageError(
-            f"the box '{text}' is not four numbers; write x1,y1,x2,y2, such as 10,20,48,60"
-        ) from None
-    return [x1, y1, x2, y2]
 
 
 def _row(line: dict[str, Any]) -> str:

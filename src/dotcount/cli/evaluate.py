@@ -10,13 +10,19 @@ from dotcount.cli.output import emit
 
 
 def evaluate(
-    data: Annotated[Path, typer.Argument(help="A ShanghaiTech, COCO or FSC-147 folder.")],
+    data: Annotated[Path, typer.Argument(help="A COCO folder, or a counting benchmark.")],
     model: Annotated[
         str | None, typer.Option(help="objects (the default), crowd or a model folder.")
     ] = None,
     split: Annotated[
         str | None,
         typer.Option(help="train, val, test or all. By default, what the model has not seen."),
+    ] = None,
+    only: Annotated[
+        Path | None, typer.Option(help="A text file of picture names: score just these.")
+    ] = None,
+    radius_rule: Annotated[
+        str | None, typer.Option(help="examples, diagonal, half-diagonal or 1-100.")
     ] = None,
     sigma: Annotated[float | None, typer.Option(help="A fixed matching radius, in pixels.")] = None,
     shots: Annotated[int, typer.Option(help="The number of examples for each query.")] = 3,
@@ -29,7 +35,15 @@ def evaluate(
     from dotcount import api
 
     scores = api.evaluate(
-        data, model, split=split, sigma=sigma, shots=shots, predictions=predictions, progress=True
+        data,
+        model,
+        split=split,
+        only=only,
+        sigma=sigma,
+        radius_rule=radius_rule,
+        shots=shots,
+        predictions=predictions,
+        progress=True,
     )
     if as_json:
         emit(json.dumps(scores.to_dict()))
@@ -42,6 +56,7 @@ def evaluate(
         "Precision": f"{scores.precision:.2f}%",
         "Recall": f"{scores.recall:.2f}%",
         "F1": f"{scores.f1:.2f}%",
+        "nAP at 0.5": "needs scores" if scores.nap is None else f"{scores.nap:.2f}%",
         "Radius": f"{scores.radius:.1f} px ({scores.radius_rule})",
     }
     emit("\n".join(f"{name:<14}{value}" for name, value in rows.items()))

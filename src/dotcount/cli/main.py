@@ -5,13 +5,20 @@ from typing import Annotated
 
 import typer
 
-from dotcount.cli import count, demo, evaluate, export, models, train
+from dotcount.cli import count, demo, evaluate, explain, export, models, train
 from dotcount.cli.output import complain, emit, set_up
 from dotcount.core.errors import DotcountError, UsageError
 from dotcount.core.version import __version__
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-for command in (demo.demo, count.count, train.train, evaluate.evaluate, export.export):
+for command in (
+    demo.demo,
+    count.count,
+    train.train,
+    evaluate.evaluate,
+    explain.explain,
+    export.export,
+):
     app.command()(command)
 app.add_typer(models.app, name="models")
 

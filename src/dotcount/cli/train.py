@@ -11,12 +11,13 @@ from dotcount.core.errors import UsageError
 
 
 def train(
-    data: Annotated[list[Path], typer.Argument(help="ShanghaiTech, COCO or FSC-147 folders.")],
+    data: Annotated[list[Path], typer.Argument(help="COCO folders, or counting benchmarks.")],
     out: Annotated[Path, typer.Option(help="The run's folder. The same command resumes it.")],
     model: Annotated[
         str | None, typer.Option(help="Fine-tune objects (the default), crowd or a model folder.")
     ] = None,
     preset: Annotated[str | None, typer.Option(help="Start a new model from a preset.")] = None,
+    config: Annotated[Path | None, typer.Option(help="Start a new model from a TOML file.")] = None,
     settings: Annotated[
         list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change one setting.")
     ] = None,
@@ -41,6 +42,7 @@ def train(
         out=out,
         model=model,
         preset=preset,
+        config=config,
         settings=dict(map(parse_setting, settings or [])),
         minutes=minutes,
         seed=seed,

@@ -3,13 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 
 from dotcount.core.geometry import Array, centres
 
 DEFAULT_LABEL = "object"
+
+RadiusRule = Literal["examples", "diagonal", "half-diagonal", "1-100"]
+Radius = float | RadiusRule
+"""How near a prediction must be to a true point: so many pixels, or by a rule."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +43,7 @@ class Annotations:
 
     @property
     def has_box(self) -> Array:
-        return ~np.isnan(self.boxes).any(axis=1)
+        return ~np.isnan(self.boxes.sum(axis=1))
 
     def __len__(self) -> int:
         return len(self.points)
@@ -68,5 +72,5 @@ class Dataset:
 
     name: str
     splits: dict[str, list[Sample]] = field(repr=False)
-    radius: float | None = None
-    """The benchmark's own matching radius, in pixels."""
+    radius: Radius = "examples"
+    """The benchmark's own, where it has one."""

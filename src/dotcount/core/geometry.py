@@ -37,12 +37,13 @@ def clip_boxes(boxes: Array, size: Size) -> Array:
 
 def inside(points: Array, size: Size) -> Array:
     """Which points lie in the picture."""
-    return ((points >= 0) & (points < size)).all(axis=-1)
+    return np.asarray(((points >= 0) & (points < size)).all(axis=-1))
 
 
 def contains(boxes: Array, points: Array) -> Array:
     """[boxes, points]: whether each box holds each point."""
-    return ((points >= boxes[:, None, :2]) & (points <= boxes[:, None, 2:])).all(axis=-1)
+    within = (points >= boxes[:, None, :2]) & (points <= boxes[:, None, 2:])
+    return within[..., 0] & within[..., 1]
 
 
 def cell_corners(rows: int, columns: int, stride: int) -> Array:

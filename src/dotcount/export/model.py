@@ -16,6 +16,7 @@ from dotcount.inference.engines import Engine
 from dotcount.inference.engines.onnx_runtime import OnnxEngine
 from dotcount.inference.engines.pytorch import TorchEngine
 from dotcount.inference.model_folder import ModelFolder, write_new_model
+from dotcount.nets.base import ExtraModule
 from dotcount.nets.build import saved_network
 
 TOLERANCE = 2e-3
@@ -29,9 +30,11 @@ def export_model(model: str | os.PathLike[str], out: Path) -> None:
     write_new_model(out, source.manifest, files | trace_graphs(source.manifest.config, files))
 
 
-def trace_graphs(config: Config, files: Mapping[str, bytes]) -> dict[str, bytes]:
+def trace_graphs(
+    config: Config, files: Mapping[str, bytes], extra: ExtraModule | None = None
+) -> dict[str, bytes]:
     """The ONNX files for the tensors in `files`, once they have proved to agree with PyTorch."""
-    network = saved_network(config, files)
+    network = saved_network(config, files, extra)
     reference = TorchEngine(network)
     cases = list(probes(config, reference))
     graphs = {}

@@ -26,7 +26,8 @@ def select_heads(maps: Maps, config: CaapnConfig) -> tuple[Array, Array]:
         wanted = None
     else:
         wanted = round(counts.sum(dtype=float))
-    points = maps["offsets"] + cell_corners(*counts.shape, CELL)[:, :, None]
+    rows, columns = counts.shape
+    points = maps["offsets"] + cell_corners(rows, columns, CELL)[:, :, None]
     order = np.argsort(-scores[eligible], kind="stable")[:wanted]
     return points[eligible][order], scores[eligible][order]
 
@@ -37,11 +38,16 @@ class CrowdFinder:
     def __init__(self, image: Image.Image, config: CaapnConfig, engine: Engine) -> None:
         self._image, self._config, self._engine = image, config, engine
 
-    def find(self, scale: float | None) -> Result:
+    def maps(self, scale: float | None) -> tuple[TiledPicture, Maps]:
+        """The picture as the network sees it, and the network's stitched outputs."""
         counting, multiple = self._config.counting, self._config.size_multiple
         scale = scale or counting.scale_for(self._image.size)
         picture = TiledPicture(self._image, scale, counting, CELL, multiple)
-        maps = picture.stitch(lambda tile: self._engine.run("network", pixels=picture.pixels(tile)))
+        run = self._engine.run
+        return picture, picture.stitch(lambda tile: run("network", pixels=picture.pixels(tile)))
+
+    def find(self, scale: float | None) -> Result:
+        picture, maps = self.maps(scale)
         points, scores = select_heads(maps, self._config)
         labels = np.full(len(points), LABEL)
         return Result(

@@ -48,7 +48,6 @@ class FewShotFinder:
         self._encoded = lru_cache(_CACHED_TILES)(partial(_encode, engine))
 
     def find(self, examples: Examples, scale: float | None) -> Result:
-        examples = examples.within(self._size)
         each = [self._find_label(examples, label, scale) for label in examples.sought]
         found = Detections(
             *(
@@ -66,8 +65,14 @@ class FewShotFinder:
             found.points, found.scores, boxes, labels[order], *self._size, examples.sought
         )
 
-    def _find_label(self, examples: Examples, label: str, scale: float | None) -> Detections:
-        """Every example of another label serves as a counter-example."""
+    def maps(
+        self, examples: Examples, label: str, scale: float | None
+    ) -> tuple[TiledPicture, Maps]:
+        """The picture as the network sees it, and the head's stitched outputs for one label.
+
+        Every example of another label serves as a counter-example.
+        """
+        examples = examples.within(self._size)
         counting, wanted = self._config.counting, examples.labels == label
         picture = self._at_scale(
             scale or choose_scale(examples.boxes[wanted], self._size, counting)
@@ -78,12 +83,15 @@ class FewShotFinder:
             "sizes": sizes(boxes).astype(np.float32),
             "signs": np.where(wanted, 1, -1).astype(np.float32),
         }
-        maps = picture.stitch(
+        return picture, picture.stitch(
             lambda tile: self._engine.run(
                 "head", **head_inputs(self._encoded(picture, tile)), **query
             )
         )
-        found = decode(maps, picture.stride, counting)
+
+    def _find_label(self, examples: Examples, label: str, scale: float | None) -> Detections:
+        picture, maps = self.maps(examples, label, scale)
+        found = decode(maps, picture.stride, self._config.counting)
         return Detections(
             picture.to_original(found.points), found.extents / picture.factors, found.scores
         )

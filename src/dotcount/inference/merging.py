@@ -61,7 +61,8 @@ def merge(found: Detections, radius: float) -> Detections:
 def decode(maps: Maps, stride: int, counting: SqlnetCounting) -> Detections:
     """The detections in a head's stitched maps, in the network's pixels."""
     scores = expit(maps["logits"])
-    points = maps["offsets"] + cell_corners(*scores.shape[:2], stride)[:, :, None]
+    rows, columns, _ = scores.shape
+    points = maps["offsets"] + cell_corners(rows, columns, stride)[:, :, None]
     found = Detections(points, np.maximum(maps["extents"], 1), scores)[scores > _NEGLIGIBLE_SCORE]
     if counting.merge_radius and len(found.scores):
         found = merge(found, counting.merge_radius)

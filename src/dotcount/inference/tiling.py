@@ -120,6 +120,11 @@ class TiledPicture:
                 whole[name][target] = values[source]
         return whole
 
+    def spread(self, cells: Array, resampling: Image.Resampling) -> Array:
+        """A value a cell -> a value for each of the picture's own pixels."""
+        covered = (0, 0, self.size[0] / self.stride, self.size[1] / self.stride)
+        return np.asarray(Image.fromarray(cells).resize(self.image.size, resampling, covered))
+
     def to_original(self, points: Array) -> Array:
         """From resized pixels to the picture's own. Points that strayed out are brought in."""
         return np.clip(points / self.factors, 0, np.subtract(self.image.size, 0.01))

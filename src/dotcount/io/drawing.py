@@ -27,7 +27,14 @@ def mark(image: Image.Image, result: Result, examples: Examples) -> Image.Image:
         draw.rectangle(tuple(box), outline=colours.get(label, "white"), width=unit)
         if not label:
             draw.line(tuple(box), fill="white", width=unit)
-    _caption(draw, result, colours, size=max(12, max(image.size) // 36))
+    several = len(result.counts) > 1
+    write_caption(
+        canvas,
+        {
+            f"{label if several else 'Count'}: {n}": colours[label]
+            for label, n in result.counts.items()
+        },
+    )
 
     radii = _radii(result.points, largest=max(4, round(max(image.size) / 130)))
     marks = list(zip(radii.tolist(), result.labels.tolist(), strict=True))
@@ -36,6 +43,17 @@ def mark(image: Image.Image, result: Result, examples: Examples) -> Image.Image:
         dot = dots[radius, label]
         canvas.paste(dot, (round(x - dot.width / 2), round(y - dot.height / 2)), dot)
     return canvas
+
+
+def write_caption(canvas: Image.Image, lines: dict[str, str]) -> None:
+    """Write each line in its colour, on black, in the top-left corner."""
+    draw, size = ImageDraw.Draw(canvas), max(12, max(canvas.size) // 36)
+    font, pad, top = ImageFont.load_default(size), size // 4, 0.0
+    for text, colour in lines.items():
+        _, _, right, bottom = draw.textbbox((pad, top), text, font)
+        draw.rectangle((0, top, right + pad, bottom + pad), fill="black")
+        draw.text((pad, top), text, colour, font)
+        top = bottom + pad
 
 
 def _radii(points: Array, largest: int) -> Array:
@@ -50,13 +68,3 @@ def _dot(radius: int, colour: str) -> Image.Image:
     dot = Image.new("RGBA", (side, side))
     ImageDraw.Draw(dot).ellipse((0, 0, side - 1, side - 1), colour, "black", rim * _SUPERSAMPLING)
     return dot.reduce(_SUPERSAMPLING)
-
-
-def _caption(draw: ImageDraw.ImageDraw, result: Result, colours: dict[str, str], size: int) -> None:
-    font, pad, top = ImageFont.load_default(size), size // 4, 0.0
-    for label, count in result.counts.items():
-        text = f"{label}: {count}" if len(result.counts) > 1 else f"Count: {count}"
-        _, _, right, bottom = draw.textbbox((pad, top), text, font)
-        draw.rectangle((0, top, right + pad, bottom + pad), fill="black")
-        draw.text((pad, top), text, colours[label], font)
-        top = bottom + pad

@@ -15,6 +15,7 @@ class _Line(BaseModel):
     image: str
     count: FiniteFloat | None = None
     points: list[tuple[FiniteFloat, FiniteFloat]] | None = None
+    scores: list[FiniteFloat] | None = None
     labels: list[str] | None = None
     error: str | None = None
 
@@ -25,6 +26,7 @@ class Prediction:
 
     image: PurePosixPath
     points: Array
+    scores: Array | None
     labels: Array | None
 
 
@@ -38,16 +40,17 @@ def read_predictions(path: Path) -> list[Prediction]:
         line = parse_json(text, _Line, where, "one JSON object with image, count and points")
         if line.points is None:
             raise DotcountError(f"{where}: {line.error or 'no points'}; count {line.image} again")
-        labelled = len(line.points if line.labels is None else line.labels)
-        if line.count not in (None, len(line.points)) or labelled != len(line.points):
+        lengths = [len(each) for each in (line.scores, line.labels) if each is not None]
+        if {line.count, *lengths} - {None, len(line.points)}:
             raise DotcountError(
-                f"{where}: count or labels disagree with its {len(line.points)} points; "
+                f"{where}: count, scores or labels disagree with its {len(line.points)} points; "
                 "give one point for each object"
             )
         predictions.append(
             Prediction(
                 PurePosixPath(line.image.replace("\\", "/")),
                 np.array(line.points).reshape(-1, 2),
+                None if line.scores is None else np.array(line.scores),
                 None if line.labels is None else np.array(line.labels, dtype=str),
             )
         )

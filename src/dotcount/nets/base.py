@@ -1,10 +1,14 @@
 """What training, export and the PyTorch engine need of a network."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from torch import Tensor, nn
 
 from dotcount.nets.backbones.base import FeatureExtractor
+
+ExtraModule = Callable[[int], nn.Module]
+"""A number of channels -> a user's module, which keeps the shape of the grid before the heads."""
 
 
 @dataclass(frozen=True)

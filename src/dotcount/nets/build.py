@@ -3,31 +3,39 @@
 from collections.abc import Mapping
 
 import safetensors.torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from dotcount.core.config import CaapnConfig, Config
+from dotcount.core.errors import DotcountError
 from dotcount.core.hub import HUB_BACKBONES
 from dotcount.core.manifest import BACKBONE_FILE, WEIGHTS_FILE
-from dotcount.nets.base import Network
+from dotcount.nets.base import ExtraModule, Network
 from dotcount.nets.caapn.network import Caapn
 from dotcount.nets.sqlnet.network import Sqlnet
 
 
-def new_network(config: Config) -> Network:
+def new_network(config: Config, extra: ExtraModule | None = None) -> Network:
     """A network to train: a pretrained backbone, and random weights after it."""
-    network = _build(config, pretrained=True)
+    network = _build(config, pretrained=True, extra=extra)
     if hub_file := HUB_BACKBONES.get(config.backbone.name):
         network.backbone.load_state_dict(safetensors.torch.load(hub_file.read()))
     return network
 
 
-def saved_network(config: Config, files: Mapping[str, bytes]) -> Network:
+def saved_network(
+    config: Config, files: Mapping[str, bytes], extra: ExtraModule | None = None
+) -> Network:
     """The network whose tensors are in a model folder's `files`. Every one must be there."""
-    network = _build(config, pretrained=False)
+    network = _build(config, pretrained=False, extra=extra)
     state = safetensors.torch.load(files[WEIGHTS_FILE])
     if BACKBONE_FILE in files:
         backbone = safetensors.torch.load(files[BACKBONE_FILE])
         state |= {backbone_prefix(network) + name: tensor for name, tensor in backbone.items()}
+    if differing := sorted(state.keys() ^ network.state_dict().keys()):
+        raise DotcountError(
+            f"the model's weights and its network differ in {differing[0]}; "
+            "pass dotcount.train the extra_module that it was trained with, and no other"
+        )
     network.load_state_dict(state)
     return network
 
@@ -48,7 +56,7 @@ def backbone_prefix(network: Network) -> str:
     return next(f"{name}." for name, part in network.named_modules() if part is network.backbone)
 
 
-def _build(config: Config, pretrained: bool) -> Network:
+def _build(config: Config, pretrained: bool, extra: ExtraModule | None) -> Network:
     if isinstance(config, CaapnConfig):
-        return Caapn(config, pretrained)
-    return Sqlnet(config, pretrained)
+        return Caapn(config, pretrained, extra or nn.Identity)
+    return Sqlnet(config, pretrained, extra or nn.Identity)

@@ -63,4 +63,5 @@ class Reporter(Callback):
             log.info("Step %(step)d: validation MAE %(mae).2f, F1 %(f1).2f", row)
         self._reported = len(history.validations)
 
-    on_train_end = on_train_batch_start
+    def on_train_end(self, *_: Any) -> None:
+        self.on_train_batch_start()

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from math import ceil
 from pathlib import Path
 
-from dotcount.core.annotations import Sample
+from dotcount.core.annotations import Radius, Sample
 from dotcount.core.config import Config
 from dotcount.core.errors import UsageError
 from dotcount.io.datasets import read_dataset
@@ -22,7 +22,7 @@ class Validation:
     """The pictures that a run is judged on."""
 
     sets: dict[str, list[Sample]]
-    radius: float | None
+    radius: Radius
 
     @property
     def samples(self) -> list[Sample]:

@@ -1,11 +1,16 @@
 """What the training loop needs of a method."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from torch import Tensor
 
+from dotcount.core.geometry import Array
 from dotcount.nets.base import Network
+
+ExtraLoss = Callable[[Mapping[str, Tensor], list[Array]], Tensor]
+"""The network's outputs by name, and each picture's true points -> a user's term to minimize."""
 
 
 @dataclass(frozen=True)

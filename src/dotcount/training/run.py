@@ -26,10 +26,10 @@ from dotcount.core.manifest import (
 )
 from dotcount.core.progress import progress_bar
 from dotcount.export.model import trace_graphs
-from dotcount.inference.counter import Counter
 from dotcount.inference.engines.pytorch import TorchEngine
+from dotcount.inference.loading import counter_to_score
 from dotcount.inference.model_folder import ModelFolder, write_model
-from dotcount.nets.base import Network
+from dotcount.nets.base import ExtraModule, Network
 from dotcount.nets.build import new_network, pack_weights, saved_network
 from dotcount.nets.caapn.network import Caapn
 from dotcount.nets.sqlnet.network import Sqlnet
@@ -38,8 +38,8 @@ from dotcount.training.caapn.method import CaapnMethod
 from dotcount.training.callbacks import Checkpoints, Reporter
 from dotcount.training.data import Validation, gather
 from dotcount.training.loop import Learner
-from dotcount.training.method import Method
-from dotcount.training.presets import load_preset, with_settings
+from dotcount.training.method import ExtraLoss, Method
+from dotcount.training.presets import load_preset, read_config, with_settings
 from dotcount.training.run_folder import RunFolder, RunRecord
 from dotcount.training.sources import Sources
 from dotcount.training.sqlnet.method import SqlnetMethod
@@ -59,6 +59,7 @@ class Run:
     out: Path
     model: str | os.PathLike[str] | None
     preset: str | None
+    config: Path | None
     settings: Mapping[str, Any]
     minutes: float | None
     seed: int
@@ -66,10 +67,12 @@ class Run:
     backgrounds: Sequence[Path]
     cutouts: Path | None
     cache: Path | None
+    extra_module: ExtraModule | None
+    extra_loss: ExtraLoss | None
 
     def __post_init__(self) -> None:
-        if self.model is not None and self.preset is not None:
-            raise UsageError("give --model to fine-tune or --preset to start anew, not both")
+        if sum(start is not None for start in (self.model, self.preset, self.config)) > 1:
+            raise UsageError("give only one of --model to fine-tune, --preset and --config")
         if self.minutes is not None and not self.minutes > 0:
             raise UsageError(f"--minutes is {self.minutes:g}; give a time above zero")
         if self.seed < 0:
@@ -78,20 +81,23 @@ class Run:
 
 def train(run: Run) -> Path:
     """Train, or resume, and write the model."""
-    parent = None if run.preset else ModelFolder.find(run.model or "objects")
-    config = parent.manifest.config if parent else load_preset(run.preset or "")
-    config = _fine_tuning(config, run.settings) if parent else with_settings(config, run.settings)
+    parent, config = _starting_point(run)
     sources, validation = gather(config, run.data, run.validation, run.backgrounds, run.cutouts)
 
     folder = RunFolder(run.out)
     torch.manual_seed(run.seed)
-    network = saved_network(config, parent.read_files()) if parent else new_network(config)
-    method = _method(network, config, sources, run.seed, run.cache or folder.features)
+    if parent:
+        network = saved_network(config, parent.read_files(), run.extra_module)
+    else:
+        network = new_network(config, run.extra_module)
+    method = _method(network, config, sources, run)
+    extras = [extra for extra in (run.extra_module, run.extra_loss) if extra is not None]
     folder.claim(
         RunRecord(
             config=config,
             seed=run.seed,
             started_from=parent.manifest.sha256[WEIGHTS_FILE] if parent else None,
+            extras=[getattr(extra, "__name__", type(extra).__name__) for extra in extras],
             training_images=_names(sources.sets),
             validation_images=_names(validation.sets),
         )
@@ -118,9 +124,19 @@ def train(run: Run) -> Path:
         training=[*(parent.manifest.training if parent else []), record],
         measurements=[Measurement(data=", ".join(validation.sets), split="val", scores=scores)],
     )
-    _write(network, manifest, run.out)
+    _write(network, manifest, run)
     shutil.rmtree(folder.features, ignore_errors=True)
     return run.out
+
+
+def _starting_point(run: Run) -> tuple[ModelFolder | None, Config]:
+    """The model to fine-tune, if any, and the run's config."""
+    if run.config is not None:
+        return None, with_settings(read_config(run.config), run.settings)
+    if run.preset is not None:
+        return None, with_settings(load_preset(run.preset), run.settings)
+    parent = ModelFolder.find(run.model or "objects")
+    return parent, _fine_tuning(parent.manifest.config, run.settings)
 
 
 def _fine_tuning(parent: Config, settings: Mapping[str, Any]) -> Config:
@@ -136,15 +152,15 @@ def _fine_tuning(parent: Config, settings: Mapping[str, Any]) -> Config:
     return config
 
 
-def _method(network: Network, config: Config, sources: Sources, seed: int, cache: Path) -> Method:
-    network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+def _method(network: Network, config: Config, sources: Sources, run: Run) -> Method:
+    network.to(memory_format=torch.channels_last)
     if isinstance(config, SqlnetConfig):
         assert isinstance(network, Sqlnet)
-        return SqlnetMethod(
-            network, config, ViewStore(config, sources, network.backbone, seed, cache), seed
-        )
+        cache = run.cache or RunFolder(run.out).features
+        views = ViewStore(config, sources, network.backbone, run.seed, cache)
+        return SqlnetMethod(network, config, views, run.seed, run.extra_loss)
     assert isinstance(network, Caapn)
-    return CaapnMethod(network, config, sources, seed)
+    return CaapnMethod(network, config, sources, run.seed, run.extra_loss)
 
 
 def _names(sets: Mapping[str, list[Sample]]) -> dict[str, list[str]]:
@@ -152,9 +168,10 @@ def _names(sets: Mapping[str, list[Sample]]) -> dict[str, list[str]]:
 
 
 def _validate(config: Config, validation: Validation, network: Network) -> Scores:
-    answers = list(ask(Counter(config, TorchEngine(network)), validation.samples))
-    has_examples = any(answer.query.radius for answer in answers)
-    return score(answers, validation.radius or (None if has_examples else _FALLBACK_RADIUS))
+    answers = list(ask(counter_to_score(config, TorchEngine(network)), validation.samples))
+    has_boxes = any(a.query.radius or a.query.objects.has_box.any() for a in answers)
+    needs_boxes = validation.radius in ("examples", "diagonal", "half-diagonal")
+    return score(answers, _FALLBACK_RADIUS if needs_boxes and not has_boxes else validation.radius)
 
 
 def _fit(learner: Learner, folder: RunFolder) -> None:
@@ -176,10 +193,11 @@ def _fit(learner: Learner, folder: RunFolder) -> None:
         trainer.fit(learner, ckpt_path=folder.checkpoint_to_resume(), weights_only=True)
 
 
-def _write(network: Network, manifest: Manifest, out: Path) -> None:
+def _write(network: Network, manifest: Manifest, run: Run) -> None:
     log.info("Exporting the model and checking it against PyTorch.")
     config = manifest.config
     weights = {WEIGHTS_FILE: pack_weights(network, config)}
     hub_file = HUB_BACKBONES.get(config.backbone.name)
     backbone = {BACKBONE_FILE: hub_file.read()} if hub_file else {}
-    write_model(out, manifest, weights | trace_graphs(config, weights | backbone))
+    graphs = trace_graphs(config, weights | backbone, run.extra_module)
+    write_model(run.out, manifest, weights | graphs)

@@ -22,6 +22,8 @@ class RunRecord(BaseModel):
     seed: int
     started_from: str | None
     """The hash of the weights that are being fine-tuned."""
+    extras: list[str] = []
+    """The names of a user's own module and loss."""
     training_images: dict[str, list[str]]
     validation_images: dict[str, list[str]]
 

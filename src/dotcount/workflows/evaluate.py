@@ -5,71 +5,81 @@ import logging
 import math
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
+from typing import cast
 
-from dotcount.core.annotations import Dataset, Sample
+from dotcount.core.annotations import Dataset, Radius, RadiusRule, Sample
 from dotcount.core.errors import DotcountError, UsageError
 from dotcount.core.progress import progress_bar
-from dotcount.inference.loading import load_counter
+from dotcount.inference.loading import counter_to_score, load_engine
 from dotcount.inference.model_folder import ModelFolder
 from dotcount.io.datasets import read_dataset
-from dotcount.io.datasets.splits import all_splits, split_samples
+from dotcount.io.datasets.splits import all_splits, listed_samples, split_samples
 from dotcount.io.predictions import Prediction, read_predictions
 from dotcount.workflows.queries import queries_by_label, query_for_everything
+from dotcount.workflows.radii import DESCRIPTIONS
 from dotcount.workflows.scoring import Answer, Scores, ask, score
 
 log = logging.getLogger(__name__)
 
 
-def evaluate_model(
-    data: Path,
-    model: ModelFolder,
-    split: str | None,
-    sigma: float | None,
-    shots: int,
-    progress: bool,
-) -> Scores:
-    """Count every picture of the split, and score the counts."""
-    _check(sigma, shots)
-    dataset = read_dataset(data)
-    trained_on = any(dataset.name in run.data for run in model.manifest.training)
-    samples = _samples(dataset, split, trained_on)
-    counter = load_counter(model)
-    with progress_bar(progress) as bar:
-        answers = ask(counter, bar.track(samples, description="Evaluating"), shots)
-        return score(answers, sigma or dataset.radius)
+@dataclass(frozen=True)
+class Evaluation:
+    """What `dotcount.evaluate` was asked for. Its docstring describes the fields."""
 
+    data: Path
+    split: str | None
+    only: Path | None
+    sigma: float | None
+    radius_rule: str | None
+    shots: int
 
-def evaluate_predictions(
-    data: Path, file: Path, split: str | None, sigma: float | None, shots: int
-) -> Scores:
-    """Score a file's points, which must cover every picture of the split."""
-    _check(sigma, shots)
-    dataset = read_dataset(data)
-    by_name = defaultdict(list)
-    for prediction in read_predictions(file):
-        by_name[prediction.image.name.casefold()].append(prediction)
-    answers = []
-    for sample in _samples(dataset, split, trained_on=False):
-        prediction = _line_for(sample, by_name[sample.image.name.casefold()], file)
-        answers.extend(_answers(sample, prediction, shots))
-    return score(answers, sigma or dataset.radius)
+    def __post_init__(self) -> None:
+        if self.sigma is not None and not 0 < self.sigma < math.inf:
+            raise UsageError(f"--sigma is {self.sigma:g}; give a radius in pixels, above zero")
+        if self.radius_rule not in (None, *DESCRIPTIONS):
+            raise UsageError(
+                f"{self.radius_rule}: no such radius rule; choose from {', '.join(DESCRIPTIONS)}"
+            )
+        if self.sigma and self.radius_rule:
+            raise UsageError("give --sigma or --radius-rule, not both")
+        if self.shots < 1:
+            raise UsageError(f"--shots is {self.shots}; give one or more")
 
+    def of_model(self, model: ModelFolder, progress: bool) -> Scores:
+        """Count every picture of the split, and score the counts."""
+        dataset = read_dataset(self.data)
+        trained_on = any(dataset.name in run.data for run in model.manifest.training)
+        samples = self._samples(dataset, trained_on)
+        counter = counter_to_score(model.manifest.config, load_engine(model))
+        with progress_bar(progress) as bar:
+            answers = ask(counter, bar.track(samples, description="Evaluating"), self.shots)
+            return score(answers, self._radius(dataset))
 
-def _check(sigma: float | None, shots: int) -> None:
-    if sigma is not None and not 0 < sigma < math.inf:
-        raise UsageError(f"--sigma is {sigma:g}; give a radius in pixels, above zero")
-    if shots < 1:
-        raise UsageError(f"--shots is {shots}; give one or more")
+    def of_predictions(self, file: Path) -> Scores:
+        """Score a file's points, which must cover every picture of the split."""
+        dataset = read_dataset(self.data)
+        by_name = defaultdict(list)
+        for prediction in read_predictions(file):
+            by_name[prediction.image.name.casefold()].append(prediction)
+        answers: list[Answer] = []
+        for sample in self._samples(dataset, trained_on=False):
+            prediction = _line_for(sample, by_name[sample.image.name.casefold()], file)
+            answers.extend(_answers(sample, prediction, self.shots))
+        return score(answers, self._radius(dataset))
 
+    def _radius(self, dataset: Dataset) -> Radius:
+        return self.sigma or cast(RadiusRule | None, self.radius_rule) or dataset.radius
 
-def _samples(dataset: Dataset, split: str | None, trained_on: bool) -> list[Sample]:
-    if split is None:
+    def _samples(self, dataset: Dataset, trained_on: bool) -> list[Sample]:
         splits = all_splits(dataset) if trained_on else dataset.splits
-        split = next((name for name in ("test", "val") if splits.get(name)), "all")
-    samples = split_samples(dataset, split)
-    log.info("Scoring %d pictures of %s, split '%s'.", len(samples), dataset.name, split)
-    return samples
+        split = self.split or next((name for name in ("test", "val") if splits.get(name)), "all")
+        samples = split_samples(dataset, split)
+        if self.only:
+            samples = listed_samples(samples, self.only)
+        log.info("Scoring %d pictures of %s, split '%s'.", len(samples), dataset.name, split)
+        return samples
 
 
 def _line_for(sample: Sample, namesakes: list[Prediction], file: Path) -> Prediction:
@@ -92,9 +102,11 @@ def _line_for(sample: Sample, namesakes: list[Prediction], file: Path) -> Predic
 def _answers(sample: Sample, prediction: Prediction, shots: int) -> Iterator[Answer]:
     """Points with the set's labels go to the query of each. Any others are all one kind."""
     queries, labels = queries_by_label(sample, shots), prediction.labels
+    points, scores = prediction.points, prediction.scores
     if queries and labels is not None and set(labels) <= set(sample.objects.labels):
         for query in queries:
-            yield Answer(sample, query, prediction.points[labels == query.label])
+            own = labels == query.label
+            yield Answer(sample, query, points[own], None if scores is None else scores[own])
     else:
         query = queries[0] if len(queries) == 1 else query_for_everything(sample, shots)
-        yield Answer(sample, query, prediction.points)
+        yield Answer(sample, query, points, scores)

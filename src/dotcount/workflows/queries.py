@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dotcount.core.annotations import Sample
+from dotcount.core.annotations import Annotations, Sample
 from dotcount.core.examples import MIN_SIDE
 from dotcount.core.geometry import Array, sizes
 
@@ -16,7 +16,7 @@ class Query:
 
     label: str | None
     """None stands for everything that is labelled."""
-    points: Array
+    objects: Annotations
     examples: Array
     """[n, 4]. Empty in a set of bare points."""
 
@@ -37,11 +37,11 @@ def queries_by_label(sample: Sample, examples: int) -> list[Query]:
             seed = zlib.crc32(f"{sample.image.name}/{label}".encode())
             boxes = np.random.default_rng(seed).permutation(boxes)
         if len(boxes):
-            queries.append(Query(label, objects.points, boxes[:examples]))
+            queries.append(Query(label, objects, boxes[:examples]))
     return queries
 
 
 def query_for_everything(sample: Sample, examples: int) -> Query:
     """All of a picture's objects as one query. Its examples serve only to give a radius."""
     boxes = [query.examples for query in queries_by_label(sample, examples)]
-    return Query(None, sample.objects.points, np.concatenate([np.empty((0, 4)), *boxes]))
+    return Query(None, sample.objects, np.concatenate([np.empty((0, 4)), *boxes]))

@@ -1,33 +1,43 @@
 """Scoring a counter, or anything else that gives points, against labelled pictures."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, astuple, dataclass
 from typing import Any
 
-from dotcount.core.annotations import Sample
+import numpy as np
+
+from dotcount.core.annotations import Radius, Sample
 from dotcount.core.errors import DotcountError, UsageError
 from dotcount.core.geometry import Array
 from dotcount.inference.counter import Counter
+from dotcount.inference.density import DensityCounter
+from dotcount.metrics.average_precision import average_precision, ranked_hits
 from dotcount.metrics.counting import count_errors
 from dotcount.metrics.localization import Localization, true_positives
 from dotcount.workflows.queries import Query, queries_by_label, query_for_everything
+from dotcount.workflows.radii import Radii, describe, radii_to_average
 
 DEFAULT_EXAMPLES = 3
-EXAMPLES_RADIUS = "half the examples' mean diagonal"
 
 
 @dataclass(frozen=True, eq=False)
 class Answer:
-    """The points that were predicted for a query."""
+    """What was predicted for a query."""
 
     sample: Sample
     query: Query
     points: Array
+    scores: Array | None = None
+    estimate: float | None = None
+    """The count of a density model, which gives no points."""
 
 
 @dataclass(frozen=True)
 class Scores:
-    """How well a set was counted. Precision, recall and F1 are in percent, pooled over queries."""
+    """How well a set was counted. Precision, recall, F1 and nAP are in percent, over all queries.
+
+    A density model marks no points, so all four are 0 for it.
+    """
 
     images: int
     queries: int
@@ -38,8 +48,10 @@ class Scores:
     precision: float
     recall: float
     f1: float
+    nap: float | None
+    """Normalized average precision at 0.5. None for points that have no scores."""
     radius: float
-    """In pixels. Where each query has its own, their mean."""
+    """In pixels. Where it varies, its mean."""
     radius_rule: str
 
     def to_dict(self) -> dict[str, Any]:
@@ -48,45 +60,69 @@ class Scores:
 
 
 def ask(
-    counter: Counter, samples: Iterable[Sample], examples: int = DEFAULT_EXAMPLES
+    counter: Counter | DensityCounter, samples: Iterable[Sample], examples: int = DEFAULT_EXAMPLES
 ) -> Iterator[Answer]:
     """Put each picture's queries to a counter, exactly as `count` would."""
     for sample in samples:
+        if isinstance(counter, DensityCounter):
+            for query in queries_by_label(sample, examples):
+                estimate = counter.estimate(sample.image, query.examples)
+                yield Answer(sample, query, np.empty((0, 2)), np.empty(0), estimate)
+            continue
         scene = counter.encode(sample.image)
         if not counter.takes_examples:
-            yield Answer(sample, query_for_everything(sample, examples), scene.count().points)
+            found = scene.count()
+            yield Answer(sample, query_for_everything(sample, examples), found.points, found.scores)
             continue
         for query in queries_by_label(sample, examples):
             try:
-                yield Answer(sample, query, scene.count(query.examples).points)
+                found = scene.count(query.examples)
             except DotcountError as error:
                 raise DotcountError(f"{sample.image}: {error}") from error
+            yield Answer(sample, query, found.points, found.scores)
 
 
-def score(answers: Iterable[Answer], radius: float | None) -> Scores:
-    """Pool the answers. Without a `radius`, each query's examples give one."""
+def score(answers: Iterable[Answer], radius: Radius) -> Scores:
+    """Pool the answers."""
     answers = list(answers)
     if not answers:
         raise UsageError(
             "these pictures have no boxes to take examples from; "
             "use a set with boxes, or --model crowd for a set of heads"
         )
-    radii = [radius or answer.query.radius for answer in answers]
-    known = [value for value in radii if value]
-    if not known:
-        raise UsageError("these pictures have no boxes to give a matching radius; set --sigma")
-    mean_radius = sum(known) / len(known)
-    matched = sum(
-        true_positives(answer.points, answer.query.points, own or mean_radius)
-        for answer, own in zip(answers, radii, strict=True)
-    )
-    predicted = [len(answer.points) for answer in answers]
-    true = [len(answer.query.points) for answer in answers]
+    matchings = radii_to_average([answer.query for answer in answers], radius)
+    mean_radius = float(np.mean([np.hstack(radii).mean() for radii in matchings]))
+    located = np.mean([astuple(_locate(answers, radii)) for radii in matchings], axis=0)
+    predicted = [len(a.points) if a.estimate is None else a.estimate for a in answers]
     return Scores(
         images=len({answer.sample for answer in answers}),
         queries=len(answers),
-        **asdict(count_errors(predicted, true)),
-        **asdict(Localization.from_totals(matched, sum(predicted), sum(true))),
+        **asdict(count_errors(predicted, [len(answer.query.objects) for answer in answers])),
+        **asdict(Localization(*located.tolist())),
+        nap=_nap(answers, mean_radius),
         radius=mean_radius,
-        radius_rule="fixed" if radius else EXAMPLES_RADIUS,
+        radius_rule=describe(radius),
     )
+
+
+def _locate(answers: list[Answer], radii: Radii) -> Localization:
+    return Localization.from_totals(
+        matched=sum(
+            true_positives(answer.points, answer.query.objects.points, radius)
+            for answer, radius in zip(answers, radii, strict=True)
+        ),
+        predicted=sum(len(answer.points) for answer in answers),
+        true=sum(len(answer.query.objects) for answer in answers),
+    )
+
+
+def _nap(answers: list[Answer], lone_radius: float) -> float | None:
+    scores = [answer.scores for answer in answers if answer.scores is not None]
+    if len(scores) < len(answers):
+        return None
+    hits = [
+        ranked_hits(answer.points, own, answer.query.objects.points, lone_radius)
+        for answer, own in zip(answers, scores, strict=True)
+    ]
+    true = sum(len(answer.query.objects) for answer in answers)
+    return average_precision(np.concatenate(hits), np.concatenate(scores), true)

@@ -59,6 +59,8 @@ class CaapnCounting(Tiling):
     margin_cells: NonNegativeInt = 8
     longest_side: PositiveInt | None = None
     """Larger pictures are reduced to this."""
+    pad_to: Literal[16, 32, 64] = 16
+    """Pad each side to a multiple of this, or of the network's coarsest stride if that is more."""
     selection: Literal["paper", "global"] = "paper"
     """Keep each cell's rounded count of proposals, or the whole map's."""
     min_score: Share = 0.0
@@ -99,6 +101,8 @@ class CaapnLoss(Settings):
     """For a distance of one cell."""
     match_distance: PositiveFloat = 1.0
     """The weight of distance in the matching, as a multiple of that in the loss."""
+    match_cost: Literal["focal", "score"] = "focal"
+    """The matching's other term: the focal loss, or the bare score as in P2PNet."""
     focal_alpha: Share = 0.25
     focal_gamma: NonNegativeFloat = 2.0
     rearrangement: bool = True
@@ -122,7 +126,7 @@ class CaapnConfig(Settings):
     @property
     def size_multiple(self) -> int:
         """Pictures are padded to a multiple of this."""
-        return self.network.coarsest_stride
+        return max(self.counting.pad_to, self.network.coarsest_stride)
 
     @model_validator(mode="after")
     def _check_crop(self) -> Self:

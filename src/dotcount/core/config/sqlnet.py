@@ -37,6 +37,8 @@ class SqlnetNetwork(Settings):
     correlation_mlp: PositiveInt = 1024
     channel_correlation: bool = True
 
+    head: Literal["localization", "density"] = "localization"
+    """A density head is the paper's ablation. It marks no points, so it can only be evaluated."""
     head_width: PositiveInt = 256
     anchors: PositiveInt = 4
     offset_scale: PositiveFloat = 100.0
@@ -113,6 +115,8 @@ class SqlnetLoss(Settings):
     """Lambda 2."""
     size_targets: Literal["examples", "all"] = "examples"
     """Supervise the sizes of the examples, or of every object that has a box."""
+    density_sigma: PositiveFloat = 4.0
+    """The spread of each point, in pixels, in a density head's target."""
 
 
 class SqlnetConfig(Settings):

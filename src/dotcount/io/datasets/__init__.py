@@ -4,9 +4,9 @@ from pathlib import Path
 
 from dotcount.core.annotations import Dataset
 from dotcount.core.errors import DotcountError
-from dotcount.io.datasets import coco, fsc147, shanghaitech
+from dotcount.io.datasets import carpk, coco, fsc147, jhu_crowd, nwpu_crowd, shanghaitech, ucf_qnrf
 
-_LAYOUTS = (shanghaitech, fsc147, coco)
+_LAYOUTS = (shanghaitech, ucf_qnrf, jhu_crowd, nwpu_crowd, carpk, fsc147, coco)
 
 
 def read_dataset(path: Path) -> Dataset:

@@ -1,18 +1,14 @@
 """ShanghaiTech, Part A or B: a MATLAB file of head positions for each photo."""
 
-import io
 from pathlib import Path
 
-from scipy.io import loadmat
-
 from dotcount.core.annotations import Annotations, Dataset, Sample
-from dotcount.core.errors import DotcountError
 from dotcount.core.files import read_bytes
+from dotcount.io.datasets.label_files import HEAD, read_matlab_heads
 from dotcount.io.folders import list_images
 
 EXPECTED = "one part of ShanghaiTech, such as part_A (train_data/images, test_data/images)"
 RADIUS = 8.0
-_LABEL = "person"
 _PART_A_TWINS = ("train_data/images/IMG_121.jpg", "test_data/images/IMG_98.jpg")
 
 
@@ -30,8 +26,7 @@ def read(path: Path) -> Dataset:
         images = [i for i in list_images(folder / "images") if not (is_leak and i == trained)]
         labels = next(folder.glob("ground[-_]truth"), folder / "ground-truth")
         splits[split] = [
-            Sample(image, _read_heads(labels / f"GT_{image.stem}.mat"), (_LABEL,))
-            for image in images
+            Sample(image, _read_heads(labels / f"GT_{image.stem}.mat"), (HEAD,)) for image in images
         ]
     return Dataset(path.resolve().name, splits, RADIUS)
 
@@ -42,12 +37,6 @@ def _split_folders(path: Path) -> dict[str, Path]:
 
 
 def _read_heads(path: Path) -> Annotations:
-    content = io.BytesIO(read_bytes(path))
-    try:
-        return Annotations.from_points(
-            loadmat(content)["image_info"][0, 0]["location"][0, 0], _LABEL
-        )
-    except Exception as error:  # SciPy has no one error for a damaged file.
-        raise DotcountError(
-            f"{path}: holds no image_info.location; restore ShanghaiTech's own label file"
-        ) from error
+    return read_matlab_heads(
+        path, "image_info.location", lambda file: file["image_info"][0, 0]["location"][0, 0]
+    )

@@ -1,9 +1,12 @@
 """The splits that a set lacks, drawn with a fixed seed so that every command sees the same."""
 
+from pathlib import Path, PureWindowsPath
+
 import numpy as np
 
 from dotcount.core.annotations import Dataset, Sample
-from dotcount.core.errors import UsageError
+from dotcount.core.errors import DotcountError, UsageError
+from dotcount.io.documents import read_text
 
 _SEED = 0
 _HELD_OUT = 0.1
@@ -30,6 +33,23 @@ def all_splits(dataset: Dataset) -> dict[str, list[Sample]]:
     if "train" in splits and "val" not in splits:
         splits["train"], splits["val"] = _hold_out(splits["train"])
     return splits
+
+
+def listed_samples(samples: list[Sample], listing: Path) -> list[Sample]:
+    """Those that a text file names, one to a line, with or without a folder and an extension."""
+    known = {name.casefold(): s for s in samples for name in (s.image.stem, s.image.name)}
+    chosen = set()
+    for number, line in enumerate(read_text(listing).splitlines(), start=1):
+        if name := PureWindowsPath(line.strip(' \t",;')).name:
+            if name.casefold() not in known:
+                raise DotcountError(
+                    f"{listing}, line {number}: {name} is not a picture of this split; "
+                    "give one name a line, or choose another split with --split"
+                )
+            chosen.add(known[name.casefold()])
+    if not chosen:
+        raise DotcountError(f"{listing}: names no pictures; give one name a line")
+    return [sample for sample in samples if sample in chosen]
 
 
 def subset(samples: list[Sample], count: int) -> list[Sample]:

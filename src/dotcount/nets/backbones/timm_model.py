@@ -1,5 +1,6 @@
 """Any timm model as a backbone."""
 
+from pathlib import Path
 from typing import Any, Self
 
 import timm
@@ -9,6 +10,7 @@ from torch import Tensor, nn
 from dotcount.core.config.common import Backbone
 from dotcount.core.errors import DotcountError, UsageError
 from dotcount.nets.backbones.base import FeatureExtractor, Normalize
+from dotcount.nets.backbones.weights_file import read_weights
 
 
 class TimmBackbone(FeatureExtractor):
@@ -63,8 +65,11 @@ def _create(config: Backbone, max_stride: int, pretrained: bool) -> Any:
             strides = whole.feature_info.reduction()
             options["out_indices"] = [i for i, stride in enumerate(strides) if stride <= max_stride]
         if config.weights and pretrained:
-            options["pretrained_cfg_overlay"] = {"file": config.weights, "custom_load": False}
+            state = read_weights(Path(config.weights), timm.create_model(config.name))
+            options["pretrained_cfg_overlay"] = {"state_dict": state}
         return timm.create_model(config.name, pretrained=pretrained, **options)
+    except DotcountError:
+        raise
     except Exception as error:  # From the hub, its HTTP client, a file's loader or timm itself.
         raise DotcountError(
             f"{config.weights or config.name}: this backbone cannot be downloaded or loaded "

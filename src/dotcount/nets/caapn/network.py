@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from dotcount.core.config import CaapnConfig
 from dotcount.core.errors import UsageError
 from dotcount.nets.backbones import build_backbone
-from dotcount.nets.base import Graph, Network, start_near
+from dotcount.nets.base import ExtraModule, Graph, Network, start_near
 from dotcount.nets.caapn.anchor_pyramid import AnchorPyramid
 from dotcount.nets.caapn.feature_pyramid import BACKBONE_STRIDE, FeaturePyramid, tower
 
@@ -35,7 +35,9 @@ class Caapn(Network):
     Heads that read the same pyramid map share the tower on it.
     """
 
-    def __init__(self, config: CaapnConfig, pretrained: bool) -> None:
+    def __init__(
+        self, config: CaapnConfig, pretrained: bool, extra: ExtraModule = nn.Identity
+    ) -> None:
         super().__init__()
         self.config = network = config.network
         read = sorted({network.count_stride, *network.strides})
@@ -54,7 +56,10 @@ class Caapn(Network):
             extra_level=read[-1] > BACKBONE_STRIDE,
         )
         self.towers = nn.ModuleDict(
-            {str(stride): tower(stride, network.width, network.depth) for stride in read}
+            {
+                str(s): tower(s, network.width, network.depth).append(extra(network.width))
+                for s in read
+            }
         )
         parts = network.count_detail**2
         self.counting = start_near(

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import torch
+import torch.nn.functional as F
 from torch import Tensor, nn
 
 from dotcount.core.config.sqlnet import SqlnetNetwork
@@ -23,9 +24,17 @@ class Proposals(NamedTuple):
     """[B, rows, columns, anchors, 2]: widths and heights."""
 
 
+class Density(NamedTuple):
+    """The one output of a density head."""
+
+    counts: Tensor
+    """[B, rows, columns]: objects in each cell."""
+
+
 class Localization(nn.Module):
     """Three heads of three convolutions: confidence, position and size."""
 
+    outputs = Proposals._fields
     anchors: Tensor
 
     def __init__(self, inputs: int, config: SqlnetNetwork) -> None:
@@ -39,13 +48,27 @@ class Localization(nn.Module):
 
     def forward(self, grid: Tensor, example_size: Tensor) -> Proposals:
         """`grid` is [B, C, rows, columns], and `example_size` [B, 2] the examples' mean."""
-        raw = per_anchor(self.size(grid), 2)
+        raw = per_anchor(self.size(grid).float(), 2)
         if self.config.size_reference == "examples":
             extents = example_size[:, None, None, None] * raw.clamp(-3, 3).exp()
         else:
             extents = self.config.size_scale * raw
-        offsets = self.anchors + self.config.offset_scale * per_anchor(self.offset(grid), 2)
-        return Proposals(self.score(grid).permute(0, 2, 3, 1), offsets, extents)
+        offsets = self.anchors + self.config.offset_scale * per_anchor(self.offset(grid).float(), 2)
+        return Proposals(self.score(grid).float().permute(0, 2, 3, 1), offsets, extents)
+
+
+class DensityHead(nn.Module):
+    """The paper's ablation of SAML: one head of the same depth, which regresses a density map."""
+
+    outputs = Density._fields
+
+    def __init__(self, inputs: int, config: SqlnetNetwork) -> None:
+        super().__init__()
+        self.density = _head(inputs, config.head_width, 1, _INITIAL_LOGIT)
+
+    def forward(self, grid: Tensor, example_size: Tensor) -> Density:
+        """Takes what `Localization` takes."""
+        return Density(F.softplus(self.density(grid)[:, 0].float()))
 
 
 def _head(inputs: int, width: int, outputs: int, start: float) -> nn.Sequential:

@@ -8,18 +8,18 @@ from dotcount.core.config import SqlnetConfig
 from dotcount.core.config.sqlnet import SqlnetNetwork
 from dotcount.core.pooling import WHOLE
 from dotcount.nets.backbones.base import FeatureExtractor
-from dotcount.nets.base import Graph, Network
+from dotcount.nets.base import ExtraModule, Graph, Network
 from dotcount.nets.sqlnet.correlation import Correlation, mean_over_examples
 from dotcount.nets.sqlnet.exemplar_encoder import ExemplarEncoder
 from dotcount.nets.sqlnet.image_encoder import ImageEncoder
-from dotcount.nets.sqlnet.localization import Localization, Proposals
+from dotcount.nets.sqlnet.localization import Density, DensityHead, Localization, Proposals
 from dotcount.nets.sqlnet.similarity import SimilarityFusion
 
 
 class SqlnetHead(nn.Module):
     """HECE, EUQC and SAML: everything that depends on the examples."""
 
-    def __init__(self, encoder: ImageEncoder, config: SqlnetNetwork) -> None:
+    def __init__(self, encoder: ImageEncoder, config: SqlnetNetwork, extra: ExtraModule) -> None:
         super().__init__()
         self.channels, self.grid_channels = encoder.channels, encoder.grid_channels
         self.exemplars = ExemplarEncoder(encoder.channels, config)
@@ -27,11 +27,13 @@ class SqlnetHead(nn.Module):
         self.fusion = None
         if config.similarity_width:
             self.fusion = SimilarityFusion(len(self.grid_channels), self.correlation.width, config)
-        self.localization = Localization((self.fusion or self.correlation).width, config)
+        width = (self.fusion or self.correlation).width
+        self.extra = extra(width)
+        self.output = (DensityHead if config.head == "density" else Localization)(width, config)
 
     def forward(
         self, queries: Tensor, features: Tensor, examples: Tensor, sizes: Tensor, signs: Tensor
-    ) -> Proposals:
+    ) -> Proposals | Density:
         """Answer one query for each picture.
 
         Args:
@@ -51,22 +53,24 @@ class SqlnetHead(nn.Module):
         pooled: Sequence[Tensor],
         sizes: Tensor,
         signs: Tensor,
-    ) -> Proposals:
+    ) -> Proposals | Density:
         """As `forward`, with the levels apart, which spares training the frozen ones' gradients."""
         tokens = self.exemplars([level[:, :, WHOLE] for level in pooled], sizes, signs)
         grid = self.correlation(queries, *tokens)
         if self.fusion is not None:
             grid = self.fusion(grid, levels, pooled, sizes, signs)
-        return self.localization(grid, mean_over_examples(sizes, signs > 0))
+        return self.output(self.extra(grid), mean_over_examples(sizes, signs > 0))
 
 
 class Sqlnet(Network):
     """The encoder and the head."""
 
-    def __init__(self, config: SqlnetConfig, pretrained: bool) -> None:
+    def __init__(
+        self, config: SqlnetConfig, pretrained: bool, extra: ExtraModule = nn.Identity
+    ) -> None:
         super().__init__()
         self.encoder = ImageEncoder(config, pretrained)
-        self.head = SqlnetHead(self.encoder, config.network)
+        self.head = SqlnetHead(self.encoder, config.network, extra)
 
     @property
     def backbone(self) -> FeatureExtractor:  # type: ignore[override]
@@ -76,5 +80,5 @@ class Sqlnet(Network):
         maps = (f"features_{stride}" for stride in self.encoder.map_strides)
         return {
             "encoder": Graph(self.encoder, ("queries", *maps)),
-            "head": Graph(self.head, Proposals._fields),
+            "head": Graph(self.head, self.head.output.outputs),
         }

@@ -5,6 +5,7 @@ learns those kinds; a cosine has nothing to learn, so it carries over to any oth
 """
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 
 import torch
 import torch.nn.functional as F
@@ -81,7 +82,12 @@ class SimilarityFusion(nn.Module):
     ) -> Tensor:
         """Returns [B, width, rows, columns]. `SqlnetHead` describes the arguments."""
         pairs = zip(levels[-self.levels :], pooled[-self.levels :], strict=True)
-        maps = [level_similarities(level.flatten(1, 2), boxes, signs) for level, boxes in pairs]
+        # What tells kinds apart is a small difference between cosines, which bfloat16 would lose.
+        with torch.autocast(signs.device.type, enabled=False) if self.training else nullcontext():
+            maps = [
+                level_similarities(level.flatten(1, 2).float(), boxes, signs)
+                for level, boxes in pairs
+            ]
         maps.append(_query_facts(sizes, signs)[:, None].expand(-1, maps[0].shape[1], -1))
         grid = torch.cat(maps, dim=2).unflatten(1, correlated.shape[2:]).permute(0, 3, 1, 2)
         appearance = self.appearance(correlated)

@@ -1,6 +1,5 @@
 """Losses of the counting branch. Maps are [B, rows, columns], in heads a cell."""
 
-import numpy as np
 import torch
 import torch.nn.functional as F
 from scipy.ndimage import gaussian_filter
@@ -8,18 +7,7 @@ from torch import Tensor
 
 from dotcount.core.config.caapn import CELL
 from dotcount.core.geometry import Array
-
-
-def point_map(points: Array, rows: int, columns: int, side: int = CELL) -> Array:
-    """The number of points in each square of `side` pixels."""
-    extent = [(0, rows * side), (0, columns * side)]
-    counts, _, _ = np.histogram2d(points[:, 1], points[:, 0], (rows, columns), extent)
-    return counts.astype(np.float32)
-
-
-def density_map(counts: Array, sigma: float) -> Array:
-    """A point map blurred by a Gaussian of `sigma` pixels. It keeps its sum."""
-    return gaussian_filter(counts, sigma / CELL, mode="reflect", axes=(-2, -1))
+from dotcount.training.point_maps import point_map
 
 
 def part_map(points: Array, rows: int, columns: int, detail: int, sigma: float) -> Array:

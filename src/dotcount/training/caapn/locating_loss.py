@@ -36,8 +36,9 @@ def locating_loss(logits: Tensor, points: Tensor, true: Array, config: CaapnLoss
     gain = config.classification * (positive - negative)
     per_pixel = config.distance / CELL
     apart = cdist(true, points.numpy(force=True))
+    cost = gain if config.match_cost == "focal" else -config.classification * logits.sigmoid()
     pairs = assign(
-        logits.numpy(force=True), gain.numpy(force=True), config.match_distance * per_pixel * apart
+        logits.numpy(force=True), cost.numpy(force=True), config.match_distance * per_pixel * apart
     )
     pulled, targets = pairs.matched, pairs.matched_targets
     if config.rearrangement:

@@ -1,5 +1,6 @@
 """CAAPN's training step: crops in, weighted losses out."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -15,10 +16,11 @@ from dotcount.core.geometry import Array, cell_corners, inside
 from dotcount.core.levels import anchor_mask
 from dotcount.nets.caapn.network import Caapn
 from dotcount.training.augment import Crop, clamp_centre, log_uniform, vary_look
-from dotcount.training.caapn import count_loss
 from dotcount.training.caapn.anchors import learn_anchors
+from dotcount.training.caapn.count_loss import cascade_loss, part_map, poisson_loss, rounding_loss
 from dotcount.training.caapn.locating_loss import locating_loss
-from dotcount.training.method import Losses
+from dotcount.training.method import ExtraLoss, Losses
+from dotcount.training.point_maps import density_map, point_map
 from dotcount.training.precision import mixed_precision
 from dotcount.training.sources import Sources, load_picture
 
@@ -38,6 +40,7 @@ class CaapnMethod:
     config: CaapnConfig
     sources: Sources
     seed: int
+    extra_loss: ExtraLoss | None = None
 
     def fit_priors(self) -> None:
         if self.config.network.anchor_positions == "kmeans":
@@ -70,24 +73,25 @@ class CaapnMethod:
         heads = [len(true) + 1e-9 for true in batch.points]
         agreement = np.average([loss.agreement for loss in locating], weights=heads)
         terms |= self._count_terms(counts, parts, batch.points)
+        if self.extra_loss:
+            outputs = {"counts": counts, "logits": logits, "points": points}
+            terms["extra"] = self.extra_loss(outputs, batch.points)
         return Losses(terms, {"agreement": float(agreement)})
 
     def _count_terms(self, counts: Tensor, parts: Tensor, heads: list[Array]) -> dict[str, Tensor]:
         weights, detail = self.config.loss, self.config.network.count_detail
         _, rows, columns = counts.shape
-        true_counts = np.stack([count_loss.point_map(h, rows, columns) for h in heads])
-        true_parts = np.stack(
-            [count_loss.part_map(h, rows, columns, detail, weights.poisson_sigma) for h in heads]
-        )
-        true = counts.new_tensor(true_counts)
-        density = counts.new_tensor(count_loss.density_map(true_counts, weights.density_sigma))
-        terms = {
-            "cascade": count_loss.cascade_loss(counts, true, weights.cascade_levels),
-            "rounding": count_loss.rounding_loss(counts),
-            "poisson": count_loss.poisson_loss(parts, parts.new_tensor(true_parts)),
-            "density": F.mse_loss(counts, density),
+
+        def true(draw: Callable[..., Array], *settings: float) -> Tensor:
+            return counts.new_tensor(np.stack([draw(h, rows, columns, *settings) for h in heads]))
+
+        terms: dict[str, Callable[[], Tensor]] = {
+            "cascade": lambda: cascade_loss(counts, true(point_map, CELL), weights.cascade_levels),
+            "rounding": lambda: rounding_loss(counts),
+            "poisson": lambda: poisson_loss(parts, true(part_map, detail, weights.poisson_sigma)),
+            "density": lambda: F.mse_loss(counts, true(density_map, CELL, weights.density_sigma)),
         }
-        return {name: w * term for name, term in terms.items() if (w := getattr(weights, name))}
+        return {name: w * term() for name, term in terms.items() if (w := getattr(weights, name))}
 
     def _crop(self, rng: np.random.Generator) -> tuple[Array, Array]:
         data, backgrounds = self.config.data, self.sources.backgrounds

@@ -18,7 +18,24 @@ def load_preset(name: str) -> Config:
     """A preset of the package, by name."""
     if name not in _PRESETS:
         raise UsageError(f"{name}: no such preset; choose from {', '.join(_PRESETS)}")
-    return TypeAdapter(Config).validate_python(tomllib.loads(read_text(_PRESETS[name])))
+    return read_config(_PRESETS[name])
+
+
+def read_config(path: Path) -> Config:
+    """A TOML file: a whole config, or changes to the preset that its `preset` key names."""
+    try:
+        fields = tomllib.loads(read_text(path))
+        if "preset" in fields:
+            base = load_preset(str(fields.pop("preset"))).model_dump()
+            fields = base | {
+                group: base.get(group, {}) | value if isinstance(value, dict) else value
+                for group, value in fields.items()
+            }
+        return TypeAdapter(Config).validate_python(fields)
+    except (tomllib.TOMLDecodeError, TypeError) as error:
+        raise UsageError(f"{path}: {error}; expected a config in TOML") from error
+    except ValidationError as error:
+        raise UsageError(f"{path}: {first_problem(error)}; change that setting") from error
 
 
 def with_settings(config: Config, settings: Mapping[str, Any]) -> Config:

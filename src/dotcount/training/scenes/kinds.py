@@ -80,7 +80,8 @@ def photo_patch(
 
 def random_kind(sources: Sources, side: float, rng: np.random.Generator) -> Kind:
     """A kind whose members are about `side` pixels across."""
-    label, pictures = "", []
+    label = ""
+    pictures: list[Image.Image] = []
     origin = rng.choice(["cutout", "photo", "made up"], p=[0.35, 0.27, 0.38])
     if origin == "cutout":
         label, pictures = _from_cutout(sources, rng)

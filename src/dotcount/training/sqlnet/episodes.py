@@ -35,9 +35,9 @@ def draw_episode(
     plenty = np.sqrt([(shown.labels == label).sum() for label in labels])
     label = rng.choice(labels, p=plenty / plenty.sum())
     examples = _pick(views[source], shown.labels == label, rng.choice(data.examples), rng)
-    unwanted = rng.integers(1, _MOST_COUNTER_EXAMPLES + 1) * (
-        rng.random() < data.counter_example_share
-    )
+    unwanted = int(rng.integers(1, _MOST_COUNTER_EXAMPLES + 1))
+    if rng.random() >= data.counter_example_share:
+        unwanted = 0
     counter_examples = _pick(views[source], shown.labels != label, unwanted, rng)
 
     boxes = shown.boxes[np.concatenate([examples, counter_examples])]

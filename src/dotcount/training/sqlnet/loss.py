@@ -1,4 +1,4 @@
-"""The scale-aware localization loss, SAL (Eq. 19 to 22)."""
+"""The scale-aware localization loss, SAL (Eq. 19 to 22), and the density loss that ablates it."""
 
 import numpy as np
 import torch
@@ -8,6 +8,7 @@ from torch import Tensor
 from dotcount.core.annotations import Annotations
 from dotcount.core.config.sqlnet import SqlnetLoss
 from dotcount.core.geometry import sizes
+from dotcount.training.point_maps import density_map
 from dotcount.training.sqlnet.matching import match
 
 
@@ -33,3 +34,12 @@ def scale_aware_loss(
         "location": config.location * squared / max(len(true), 1),
         "size": config.size * manhattan / max(len(boxed), 1),
     }
+
+
+def density_loss(
+    counts: Tensor, true: list[Annotations], stride: int, config: SqlnetLoss
+) -> Tensor:
+    """The squared error of `counts` [B, rows, columns] against Gaussian density maps."""
+    _, rows, columns = counts.shape
+    maps = [density_map(t.points, rows, columns, stride, config.density_sigma) for t in true]
+    return F.mse_loss(counts, counts.new_tensor(np.stack(maps)))

@@ -11,10 +11,12 @@ from torch.nn.utils.rnn import pad_sequence
 from dotcount.core.config import SqlnetConfig
 from dotcount.core.geometry import Array, cell_corners, sizes
 from dotcount.core.pooling import pooling_weights
+from dotcount.nets.sqlnet.localization import Density, Proposals
 from dotcount.nets.sqlnet.network import Sqlnet
-from dotcount.training.method import Losses
+from dotcount.training.method import ExtraLoss, Losses
+from dotcount.training.precision import mixed_precision
 from dotcount.training.sqlnet.episodes import Episode, draw_episode
-from dotcount.training.sqlnet.loss import scale_aware_loss
+from dotcount.training.sqlnet.loss import density_loss, scale_aware_loss
 from dotcount.training.sqlnet.view_store import ViewStore
 
 _VIEWS_FOR_SIZE_BINS = 200
@@ -41,6 +43,7 @@ class SqlnetMethod:
     config: SqlnetConfig
     views: ViewStore
     seed: int
+    extra_loss: ExtraLoss | None = None
 
     def fit_priors(self) -> None:
         if (prompt := self.network.head.exemplars.size_prompt) is not None:
@@ -65,35 +68,47 @@ class SqlnetMethod:
         )
 
     def losses(self, batch: EpisodeBatch) -> Losses:
+        answers, stride = [episode.answer for episode in batch.episodes], self.config.network.stride
+        predicted = self._predict(batch)
+        if isinstance(predicted, Density):
+            outputs = predicted._asdict()
+            terms = {"density": density_loss(predicted.counts, answers, stride, self.config.loss)}
+        else:
+            logits, offsets, extents = predicted
+            corners = cell_corners(logits.shape[1], logits.shape[2], stride)
+            points = offsets + offsets.new_tensor(corners)[:, :, None]
+            outputs = {"logits": logits, "points": points, "extents": extents}
+            logits, points, extents = (values.flatten(1, 3) for values in outputs.values())
+            each = [
+                scale_aware_loss(logits[i], points[i], extents[i], true, self.config.loss)
+                for i, true in enumerate(answers)
+            ]
+            terms = {name: torch.stack([own[name] for own in each]).mean() for name in each[0]}
+        if self.extra_loss:
+            terms["extra"] = self.extra_loss(outputs, [answer.points for answer in answers])
+        return Losses(terms)
+
+    def _predict(self, batch: EpisodeBatch) -> Proposals | Density:
         encoder, episodes = self.network.encoder, batch.episodes
+        precision = mixed_precision(self.config.schedule, batch.pixels.device)
         maps = [level.float().permute(0, 3, 1, 2) for level in batch.maps]
-        queries, levels = encoder.describe(batch.pixels, maps or encoder.backbone(batch.pixels))
+        with precision:
+            queries, levels = encoder.describe(batch.pixels, maps or encoder.backbone(batch.pixels))
 
         def padded(arrays: list[Array]) -> Tensor:
-            return pad_sequence([queries.new_tensor(array) for array in arrays], batch_first=True)
+            tensors = [torch.tensor(array, dtype=torch.float32) for array in arrays]
+            return pad_sequence(tensors, batch_first=True).to(queries.device)
 
         sources, pooled = [episode.source for episode in episodes], []
         for stride, level in zip(encoder.strides, levels, strict=True):
             rows, columns = level.shape[1:3]
             weights = padded([pooling_weights(e.boxes, rows, columns, stride) for e in episodes])
-            pooled.append(torch.einsum("bnrm,bmc->bnrc", weights, level.flatten(1, 2)[sources]))
-        logits, offsets, extents = self.network.head.answer(
-            queries,
-            levels,
-            pooled,
-            padded([sizes(episode.boxes) for episode in episodes]),
-            padded([episode.signs for episode in episodes]),
-        )
-        corners = cell_corners(logits.shape[1], logits.shape[2], self.config.network.stride)
-        points = offsets + offsets.new_tensor(corners)[:, :, None]
-        proposals = (values.flatten(1, 3).float() for values in (logits, points, extents))
-        each = [
-            scale_aware_loss(*answered, episode.answer, self.config.loss)
-            for *answered, episode in zip(*proposals, episodes, strict=True)
-        ]
-        return Losses(
-            {name: torch.stack([terms[name] for terms in each]).mean() for name in each[0]}
-        )
+            cells = level.flatten(1, 2)[sources].float()
+            pooled.append(torch.einsum("bnrm,bmc->bnrc", weights, cells))
+        example_sizes = padded([sizes(episode.boxes) for episode in episodes])
+        signs = padded([episode.signs for episode in episodes])
+        with precision:
+            return self.network.head.answer(queries, levels, pooled, example_sizes, signs)
 
     def _view_numbers(self, step: int, rng: np.random.Generator) -> list[int]:
         """With a cache, each step encodes one new pair and takes the rest from earlier steps."""

@@ -15,6 +15,7 @@ from dotcount.core.errors import DotcountError
 from dotcount.core.files import atomically
 from dotcount.nets.backbones.base import FeatureExtractor
 from dotcount.training.augment import log_uniform, vary_look
+from dotcount.training.precision import mixed_precision
 from dotcount.training.scenes.compose import pasted_view, random_cast
 from dotcount.training.sources import Sources
 from dotcount.training.sqlnet.views import View, boxed_objects, photo_view, usable_labels
@@ -105,7 +106,8 @@ class ViewStore:
     def _save(self, view: View, path: Path) -> None:
         pixels = np.array(view.image)
         device = next(self._backbone.parameters()).device
-        maps = self._backbone.eval()(torch.from_numpy(pixels[None]).to(device))
+        with mixed_precision(self._config.schedule, device):
+            maps = self._backbone.eval()(torch.from_numpy(pixels[None]).to(device))
         with atomically(path) as scratch:
             np.savez(
                 scratch,

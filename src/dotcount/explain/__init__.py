@@ -1,0 +1,1 @@
+"""Pictures of why a model counted as it did."""

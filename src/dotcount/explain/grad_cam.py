@@ -1,0 +1,48 @@
+"""Grad-CAM (Selvaraju et al.) for SQLNet, as in the paper's Figure 6."""
+
+import torch
+from PIL import Image
+from torch import Tensor
+
+from dotcount.core.config import SqlnetConfig
+from dotcount.core.examples import Examples
+from dotcount.core.geometry import Array
+from dotcount.inference.engines.pytorch import TorchEngine
+from dotcount.inference.few_shot import FewShotFinder
+from dotcount.inference.model_folder import ModelFolder
+from dotcount.io.heatmaps import heat_panel
+from dotcount.nets.build import saved_network
+from dotcount.nets.sqlnet.network import Sqlnet
+
+
+class GradCamEngine:
+    """An `Engine` whose head gives one map, `attention`: what raises the sum of the scores."""
+
+    def __init__(self, network: Sqlnet) -> None:
+        self._plain, self._head = TorchEngine(network), network.head
+
+    def run(self, graph: str, **inputs: Array) -> dict[str, Array]:
+        if graph != "head":
+            return self._plain.run(graph, **inputs)
+        seen: list[Tensor] = []
+        with self._head.output.register_forward_pre_hook(lambda _, given: seen.append(given[0])):
+            proposals = self._head(**{name: torch.tensor(a[None]) for name, a in inputs.items()})
+        (grid,) = seen
+        (gradient,) = torch.autograd.grad(proposals.logits.sigmoid().sum(), grid)
+        attention = (gradient.mean(dim=(2, 3), keepdim=True) * grid).sum(dim=1).relu()
+        return {"attention": attention[0].numpy(force=True)}
+
+
+def attention_panels(
+    image: Image.Image, model: ModelFolder, examples: Examples, scale: float | None
+) -> list[Image.Image]:
+    """A panel for each label."""
+    config = model.manifest.config
+    network = saved_network(config, model.read_files())
+    assert isinstance(config, SqlnetConfig) and isinstance(network, Sqlnet)
+    finder, panels = FewShotFinder(image, config, GradCamEngine(network)), []
+    for label in examples.sought:
+        picture, maps = finder.maps(examples, label, scale)
+        attention = picture.spread(maps["attention"], Image.Resampling.BILINEAR)
+        panels.append(heat_panel(image, attention, f"Grad-CAM: {label}"))
+    return panels

@@ -1,0 +1,31 @@
+"""`explain`: the marked picture, beside the maps that led to it."""
+
+from pathlib import Path
+
+from dotcount.core.config import CaapnConfig
+from dotcount.core.errors import UsageError, require_train_extra
+from dotcount.explain.anchor_levels import level_panels
+from dotcount.inference.loading import load_engine
+from dotcount.io.drawing import mark
+from dotcount.io.heatmaps import side_by_side
+from dotcount.io.images import write_image
+from dotcount.workflows.batch.local import Batch, Request
+
+
+def write_explanation(image: Path, request: Request, target: Path) -> None:
+    """Count a picture, and draw why."""
+    if target.suffix.lower() not in (".jpg", ".jpeg", ".png"):
+        raise UsageError(f"{target}: is not a JPEG or PNG name; end it in .jpg or .png")
+    if target.exists() and image.exists() and target.samefile(image):
+        raise UsageError(f"{target}: is the picture itself; give --out another name")
+    config = request.model.manifest.config
+    if not isinstance(config, CaapnConfig):
+        require_train_extra("Grad-CAM")
+    picture, result = Batch(request).count(image)
+    if isinstance(config, CaapnConfig):
+        panels = level_panels(picture, config, load_engine(request.model), request.scale)
+    else:
+        from dotcount.explain.grad_cam import attention_panels
+
+        panels = attention_panels(picture, request.model, request.examples, request.scale)
+    write_image(side_by_side([mark(picture, result, request.examples), *panels]), target)

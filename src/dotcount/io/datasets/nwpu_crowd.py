@@ -1,0 +1,53 @@
+"""NWPU-Crowd: a JSON file for each photo, with a point and a box for each head."""
+
+from pathlib import Path
+
+import numpy as np
+from pydantic import BaseModel, FiniteFloat
+
+from dotcount.core.annotations import Annotations, Dataset, Sample
+from dotcount.core.errors import DotcountError
+from dotcount.io.datasets.label_files import HEAD, read_rows
+from dotcount.io.documents import read_json
+
+EXPECTED = "NWPU-Crowd (images, jsons, train.txt, val.txt)"
+
+
+class _Labels(BaseModel):
+    points: list[tuple[FiniteFloat, FiniteFloat]]
+    boxes: list[tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat]] = []
+
+
+def recognises(path: Path) -> bool:
+    """Whether `path` holds the labels and a list of either split."""
+    return (path / "jsons").is_dir() and bool(_listings(path))
+
+
+def read(path: Path) -> Dataset:
+    """Read `train` and `val`. The labels of `test` are not published."""
+    splits = {
+        listing.stem: [
+            Sample(path / f"images/{name}.jpg", read_heads(path / f"jsons/{name}.json"), (HEAD,))
+            for _, (name, *_) in read_rows(listing)
+        ]
+        for listing in _listings(path)
+    }
+    return Dataset(path.resolve().name, splits, "half-diagonal")
+
+
+def read_heads(path: Path) -> Annotations:
+    """The points are the labels. They are not the centres of the boxes."""
+    labels = read_json(path, _Labels, "NWPU-Crowd's points and boxes")
+    heads = Annotations.from_points(np.array(labels.points), HEAD)
+    if not labels.boxes:
+        return heads
+    if len(labels.boxes) != len(heads):
+        raise DotcountError(
+            f"{path}: has {len(labels.boxes)} boxes for {len(heads)} points; "
+            "restore the benchmark's own label file"
+        )
+    return Annotations(heads.points, np.array(labels.boxes), heads.labels)
+
+
+def _listings(path: Path) -> list[Path]:
+    return [path / name for name in ("train.txt", "val.txt") if (path / name).is_file()]
