@@ -23,7 +23,9 @@ def main() -> None:
     # The counter does not see inside the CPU's fused attention.
     with FlopCounterMode(display=False) as counter, sdpa_kernel(SDPBackend.MATH):
         queries, *_, features = network.encoder(pixels)
-        network.head(queries, features, examples, torch.ones(1, EXAMPLES, 2), torch.ones(1, EXAMPLES))
+        network.head(
+            queries, features, examples, torch.ones(1, EXAMPLES, 2), torch.ones(1, EXAMPLES)
+        )
     for name, operations in counter.get_flop_counts().items():
         if name.count(".") <= 1:
             print(f"{name:<28}{sum(operations.values()) / 2e9:6.2f} G multiply-adds")

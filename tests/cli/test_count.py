@@ -156,3 +156,16 @@ def test_a_closed_pipe_prints_no_traceback(photo):
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         process.stdout.close()
         assert process.stderr.read() == b""
+
+
+def test_a_table_of_the_users_own_is_never_overwritten(cli, photo):
+    own = photo.with_name("counts.csv")
+    own.write_text("image,count\nphoto.png,7\n")
+    status, _, (note,) = cli("count", "photo.png", "--model", "crowd", "--out", ".")
+    assert (status, own.read_text()) == (2, "image,count\nphoto.png,7\n")
+    assert "counts.csv" in note
+
+
+def test_a_name_that_the_system_refuses_does_not_stop_the_batch(cli, photo):
+    status, lines, _ = cli("count", "x" * 300, "photo.png", "--model", "crowd", "--json")
+    assert (status, ["error" in json.loads(line) for line in lines]) == (1, [True, False])

@@ -23,7 +23,8 @@ def test_models_lists_both_with_their_figures(cli):
         "objects",
         "crowd",
     ]
-    assert all("MAE" in line for line in lines if line.startswith(" "))
+    for data in ("fsc147-sample (val)", "ShanghaiTech A (test)"):
+        assert any(f"{data}: MAE" in line for line in lines)
 
 
 def test_a_fetched_folder_needs_no_network_cache_write_access_or_pytorch(cli, objects, tmp_path):
@@ -46,6 +47,12 @@ print(json.dumps(dotcount.load(sys.argv[1]).count(sys.argv[2], {demo.BOXES}).to_
     )
     assert json.loads(output) == objects.count(demo.PHOTO, demo.BOXES).to_dict()
     assert {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*")} == before
+
+
+def test_a_folder_named_like_a_shipped_model_is_announced_as_a_path(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (line,) = cli("models", "fetch", "crowd", "--to", "crowd")[1]
+    assert line.endswith(f"--model .{os.sep}crowd")
 
 
 def test_help_loads_nothing_heavy():

@@ -63,3 +63,12 @@ def test_an_object_that_two_labels_find_is_counted_once():
     objects, _ = counter("objects")
     result = objects.count(spots(POINTS, SIZE, 7), {"a": [(0, 0, 40, 40)], "b": [(9, 9, 49, 49)]})
     assert result.counts == {"a": len(POINTS), "b": 0}
+
+
+def test_a_scene_too_large_to_keep_still_keeps_what_fits():
+    objects, engine = counter("objects", tile_cells=14, margin_cells=2)
+    scene = objects.encode(spots(POINTS, SIZE, 7))
+    scene.count([(20, 20, 56, 56)])
+    tiles, engine.encodings = engine.encodings, 0
+    scene.count([(20, 20, 56, 56)])
+    assert engine.encodings == tiles - 24 > 0

@@ -90,3 +90,7 @@ def test_folders_are_listed_in_natural_order_without_hidden_files(tmp_path):
     for name in ("a10.png", "A2.JPG", "._a1.jpg", "notes.txt", "sub/b.tif"):
         (tmp_path / name).touch()
     assert [path.name for path in list_images(tmp_path)] == ["A2.JPG", "a10.png", "b.tif"]
+
+
+def test_floats_a_little_above_one_do_not_turn_black():
+    assert np.asarray(read_image(np.array([[0, 0.255, 1.02]])))[0, :, 0].tolist() == [0, 64, 255]

@@ -44,6 +44,7 @@ def test_a_moco_checkpoint_gives_its_query_encoder(tmp_path):
     ("config", "cause"),
     [
         (Backbone(name="resnet19"), "no such backbone"),
+        (Backbone(name="test_resnet", blocks=(4,), pretrained=False), "backbone.blocks"),
         (
             Backbone(name="resnet18", weights="nowhere.pth"),
             "nowhere.pth: .*cannot be downloaded or loaded",

@@ -31,7 +31,9 @@ def test_the_guide_runs_as_written(tmp_path, monkeypatch):
 
 
 def test_a_file_changes_only_what_it_names(tmp_path):
-    (tmp_path / "a.toml").write_text('preset = "crowd"\r\n[network]\r\nwidth = 8', "utf-8-sig")
+    (tmp_path / "a.toml").write_bytes(
+        'preset = "crowd"\r\n[network]\r\nwidth = 8'.encode("utf-8-sig")
+    )
     expected = load_preset("crowd").model_dump()
     expected["network"]["width"] = 8
     assert read_config(tmp_path / "a.toml").model_dump() == expected

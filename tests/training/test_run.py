@@ -1,15 +1,18 @@
 import csv
 import json
+import math
 import shutil
 
 import pytest
+import torch
 from PIL import Image
 
 import dotcount
 from dotcount.training import callbacks
 from dotcount.training.caapn.method import CaapnMethod
+from dotcount.training.data import gather
 from dotcount.training.presets import load_preset, with_settings
-from helpers import TINY
+from helpers import TINY, scenes
 
 
 def manifest(folder):
@@ -93,3 +96,37 @@ def test_a_damaged_checkpoint_is_named(tiny_runs, disc_set, tmp_path):
 def test_a_wrong_setting_is_named(settings, cause):
     with pytest.raises(dotcount.DotcountError, match=cause):
         with_settings(load_preset("crowd"), settings)
+
+
+def test_a_finished_model_is_safe_without_its_checkpoint(tiny_runs, disc_set, tmp_path):
+    run = shutil.copytree(tiny_runs["crowd"], tmp_path / "run")
+    (run / "checkpoint.ckpt").unlink()
+    with pytest.raises(dotcount.DotcountError, match="finished model"):
+        dotcount.train(disc_set, model=run, out=run)
+
+
+def test_divergence_is_explained(disc_set, tmp_path):
+    with pytest.raises(dotcount.DotcountError, match="diverged"):
+        train_crowd(disc_set, tmp_path, extra_module=lambda _: torch.nn.Threshold(1e9, math.nan))
+
+
+def edited_set(folder, edit):
+    file = scenes.write_coco(folder, images=8) / "annotations.json"
+    document = json.loads(file.read_text())
+    file.write_text(json.dumps(document | {"annotations": edit(document["annotations"])}))
+    return folder
+
+
+def test_a_crowd_model_trains_on_dots_saved_as_empty_boxes(tmp_path):
+    dots = edited_set(tmp_path / "dots", lambda old: [a | {"bbox": [9, 9, 0, 0]} for a in old])
+    assert manifest(train_crowd(dots, tmp_path / "run"))["measurements"][0]["scores"]["radius"] == 8
+
+
+def test_a_few_shot_model_is_validated_only_on_pictures_with_examples(disc_set, tmp_path):
+    config = load_preset("objects")
+    (held,) = gather(config, [disc_set], None, [], None)[1].samples
+    emptied = edited_set(
+        tmp_path, lambda old: [a for a in old if a["image_id"] != int(held.image.stem)]
+    )
+    samples = gather(config, [emptied], None, [], None)[1].samples
+    assert samples and all(len(sample.objects) for sample in samples)

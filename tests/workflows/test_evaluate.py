@@ -65,8 +65,29 @@ def test_evaluate_scores_what_count_returns(cli, disc_set, tmp_path):
     assert (direct.images, direct.radius) == (8, pytest.approx(24 * 2**0.5 / 2))
 
 
-def test_by_default_a_model_is_not_scored_on_its_training_pictures(tiny_runs, disc_set):
-    assert dotcount.evaluate(disc_set, tiny_runs["objects"]).images == 1
+def test_by_default_a_model_is_not_scored_on_its_training_pictures(tiny_runs, tmp_path):
+    renamed_and_grown = scenes.write_coco(tmp_path, images=11)
+    assert dotcount.evaluate(renamed_and_grown, tiny_runs["objects"]).images == 11 - 6
+
+
+def test_a_point_with_another_of_the_sets_labels_is_no_hit(tmp_path):
+    file = scenes.write_coco(tmp_path, images=2) / "annotations.json"
+    document = json.loads(file.read_text())
+    document["categories"] = [{"id": 0, "name": "cat"}, {"id": 1, "name": "dog"}]
+    for box in document["annotations"]:
+        box["category_id"] = box["image_id"]
+    file.write_text(json.dumps(document))
+    samples = read_dataset(tmp_path).splits["all"]
+    for names, f1 in ((("cat", "dog"), 100), (("dog", "cat"), 0), (("pet", "pet"), 100)):
+        records = [
+            {
+                "image": s.image.name,
+                "points": s.objects.points.tolist(),
+                "labels": [name] * len(s.objects),
+            }
+            for s, name in zip(samples, names, strict=True)
+        ]
+        assert dotcount.evaluate(tmp_path, predictions=lines(tmp_path / "p", *records)).f1 == f1
 
 
 def test_scores_in_the_predictions_give_nap(heads, tmp_path):

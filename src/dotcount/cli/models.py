@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from dotcount.cli.output import emit
+from dotcount.cli.output import announce_model, emit
 
 app = typer.Typer(rich_markup_mode=None)
 
@@ -35,4 +35,4 @@ def fetch(
 
     source = ModelFolder.find(model)
     write_new_model(to, source.manifest, source.read_files())
-    emit(f"The model is ready: --model {to}")
+    announce_model(to)

@@ -4,6 +4,7 @@ import errno
 import logging
 import os
 import sys
+from pathlib import Path
 
 import typer
 
@@ -23,6 +24,12 @@ def emit(line: str) -> None:
 def complain(message: str) -> None:
     """Print an error as one line."""
     print("dotcount:", " ".join(message.splitlines()), file=sys.stderr)
+
+
+def announce_model(folder: Path) -> None:
+    """Say how to use a new model. A bare `crowd` or `objects` would mean the shipped one."""
+    prefix = f".{os.sep}" if len(folder.parts) == 1 else ""
+    emit(f"The model is ready: --model {prefix}{folder}")
 
 
 class _Notes(logging.Handler):

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from dotcount.cli.output import emit
+from dotcount.cli.output import announce_model
 from dotcount.core.errors import UsageError
 
 
@@ -51,7 +51,7 @@ def train(
         cutouts=cutouts,
         cache=cache,
     )
-    emit(f"The model is ready: --model {folder}")
+    announce_model(folder)
 
 
 def parse_setting(text: str) -> tuple[str, Any]:

@@ -1,5 +1,6 @@
 """Writes that either finish or leave nothing behind."""
 
+import hashlib
 import shutil
 import uuid
 from collections.abc import Iterator
@@ -42,3 +43,8 @@ def read_bytes(path: Path) -> bytes:
         raise DotcountError(
             f"{path}: cannot be read ({error.strerror}); check the path and its permissions"
         ) from error
+
+
+def fingerprint(path: Path) -> str:
+    """A short hash of a file's content."""
+    return hashlib.sha256(read_bytes(path)).hexdigest()[:12]

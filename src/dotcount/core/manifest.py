@@ -19,6 +19,8 @@ class TrainingRecord(BaseModel):
 
     data: dict[str, int]
     """The number of training pictures from each set."""
+    pictures: str
+    """Their fingerprints, with spaces between, so that evaluation knows them under any name."""
     seed: int
     steps: int
     minutes: float

@@ -1,5 +1,7 @@
 """The public face of a model."""
 
+from numbers import Real
+
 from dotcount.core.config import CaapnConfig, Config
 from dotcount.core.errors import UsageError
 from dotcount.core.examples import Boxes, Examples, LabelledBoxes
@@ -26,9 +28,10 @@ def check_request(config: Config, examples: Examples, scale: float | None) -> No
             "this model needs an example of what to count; give a box round one with "
             "--box x1,y1,x2,y2 (boxes= in Python), or count people with --model crowd"
         )
-    if scale is not None and not SCALES[0] <= scale <= SCALES[1]:
+    if scale is not None and not (isinstance(scale, Real) and SCALES[0] <= scale <= SCALES[1]):
         raise UsageError(
-            f"the scale {scale:g} is out of range; give one from {SCALES[0]:g} to {SCALES[1]:g}"
+            f"the scale {scale!r} is out of range; "
+            f"give a number from {SCALES[0]:g} to {SCALES[1]:g}"
         )
 
 
@@ -36,7 +39,8 @@ class Scene:
     """One picture, ready for any number of queries. Get one from `Counter.encode`.
 
     The size of the examples decides the scale at which the picture is encoded, so the first
-    query at each scale does the slow part, and later ones reuse it.
+    query at each scale does the slow part, and later ones reuse it. To bound memory, it
+    keeps about ten megapixels. A crowd model has only one query, and keeps nothing.
     """
 
     def __init__(self, image: ImageSource, config: Config, engine: Engine) -> None:

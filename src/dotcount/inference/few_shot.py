@@ -1,7 +1,7 @@
 """Counting with SQLNet: scale the picture to the examples, encode it once, query it by label."""
 
 from collections.abc import Iterator
-from functools import lru_cache, partial
+from functools import partial
 
 import numpy as np
 from PIL import Image
@@ -36,16 +36,15 @@ def choose_scale(boxes: Array, size: Size, counting: SqlnetCounting) -> float:
 
 
 class FewShotFinder:
-    """Finds whatever it is shown in one picture, and keeps the latest encoded tiles."""
+    """Finds whatever it is shown in one picture, and keeps its encoded tiles."""
 
     def __init__(self, image: Image.Image, config: SqlnetConfig, engine: Engine) -> None:
         self._size, self._config, self._engine = image.size, config, engine
+        self._cache: dict[tuple[Size, Tile], Maps] = {}
         stride = config.network.stride
         self._at_scale = partial(
             TiledPicture, image, tiling=config.counting, stride=stride, multiple=stride
         )
-        # Not a cached method, whose cycle would keep the features alive after the scene is gone.
-        self._encoded = lru_cache(_CACHED_TILES)(partial(_encode, engine))
 
     def find(self, examples: Examples, scale: float | None) -> Result:
         each = [self._find_label(examples, label, scale) for label in examples.sought]
@@ -101,6 +100,17 @@ class FewShotFinder:
         local = box - np.tile(picture.origin(tile), 2)
         return pool_examples(self._encoded(picture, tile), local[None])[0]
 
+    def _encoded(self, picture: TiledPicture, tile: Tile) -> Maps:
+        """A tile displaces only one of another scale, or a long scan would displace them all."""
+        if (maps := self._cache.get((picture.size, tile))) is None:
+            maps = self._engine.run("encoder", pixels=picture.pixels(tile))
+            others = [key for key in list(self._cache) if key[0] != picture.size]
+            if others and len(self._cache) >= _CACHED_TILES:
+                self._cache.pop(others[0], None)
+            if len(self._cache) < _CACHED_TILES:
+                self._cache[picture.size, tile] = maps
+        return maps
+
 
 def pool_examples(encoded: Maps, boxes: Array) -> Array:
     """[boxes, REGIONS, channels of all levels], from the encoder's outputs."""
@@ -126,7 +136,3 @@ def _levels(encoded: Maps) -> Iterator[tuple[int, Array]]:
     for name, level in encoded.items():
         if name.startswith("features_"):
             yield int(name.removeprefix("features_")), level
-
-
-def _encode(engine: Engine, picture: TiledPicture, tile: Tile) -> Maps:
-    return engine.run("encoder", pixels=picture.pixels(tile))

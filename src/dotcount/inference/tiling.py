@@ -69,17 +69,6 @@ class TiledPicture:
         spans = (plan_spans(n, tiling, multiple // stride) for n in (self.rows, self.columns))
         self.tiles = [Tile(*pair) for pair in product(*spans)]
 
-    def __eq__(self, other: object) -> bool:
-        """Equal when the same picture has the same size, so that it can key a cache."""
-        return (
-            isinstance(other, TiledPicture)
-            and (self.image is other.image)
-            and self.size == other.size
-        )
-
-    def __hash__(self) -> int:
-        return hash(self.size)
-
     def origin(self, tile: Tile) -> Array:
         """The x and y of a tile's top-left corner, in resized pixels."""
         return np.array([tile.columns.seen.start, tile.rows.seen.start]) * self.stride

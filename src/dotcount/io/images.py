@@ -80,10 +80,10 @@ def _from_array(array: Array) -> Image.Image:
 
 
 def _to_bytes(array: Array) -> Array:
-    """Keep a range of 0 to 1 or 0 to 255 as it is meant, and stretch any other to fit."""
+    """Keep 0 to 1, or whole numbers to 255, as they are meant, and stretch anything else to fit."""
     values = np.nan_to_num(array.astype(np.float32), posinf=0, neginf=0)
     low, high = float(values.min()), float(values.max())
-    if low >= 0 and high <= 255:
+    if low >= 0 and (high <= 1 or (high <= 255 and not (values % 1).any())):
         low, high = 0, 1 if high <= 1 else 255
     return np.round((values - low) * (255 / ((high - low) or 1))).astype(np.uint8)
 

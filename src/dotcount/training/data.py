@@ -7,12 +7,13 @@ from math import ceil
 from pathlib import Path
 
 from dotcount.core.annotations import Radius, Sample
-from dotcount.core.config import Config
+from dotcount.core.config import CaapnConfig, Config
 from dotcount.core.errors import UsageError
 from dotcount.io.datasets import read_dataset
 from dotcount.io.datasets.splits import all_splits, split_samples, subset
 from dotcount.io.folders import list_images
 from dotcount.training.sources import Sources
+from dotcount.workflows.queries import queries_by_label
 
 log = logging.getLogger(__name__)
 
@@ -47,9 +48,10 @@ def gather(
 
     judges = [read_dataset(validation)] if validation else datasets
     held_out = {dataset.name: all_splits(dataset).get("val", []) for dataset in judges}
+    held_out = _answerable(held_out, config)
     if not any(held_out.values()):
         log.warning("No picture can be spared for validation, so the training pictures serve.")
-        held_out = training
+        held_out = _answerable(training, config)
     if limit := config.schedule.validation_images:
         held_out = {
             n: subset(samples, ceil(limit / len(held_out))) for n, samples in held_out.items()
@@ -62,6 +64,13 @@ def gather(
         cutouts=_pictures_in(cutouts) if cutouts else [],
     )
     return sources, Validation(held_out, judges[0].radius)
+
+
+def _answerable(sets: dict[str, list[Sample]], config: Config) -> dict[str, list[Sample]]:
+    """A few-shot model can be asked only about a picture that has an example."""
+    if isinstance(config, CaapnConfig):
+        return sets
+    return {name: [s for s in samples if queries_by_label(s, 1)] for name, samples in sets.items()}
 
 
 def _pictures_in(folder: Path) -> list[Path]:

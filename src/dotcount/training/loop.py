@@ -13,10 +13,9 @@ from torch import Tensor
 from torch.utils.data import DataLoader, Dataset
 
 from dotcount.core.config.common import Schedule
-from dotcount.core.errors import DotcountError
 from dotcount.nets.base import Network
 from dotcount.training.averaging import borrowed_state, trained_state, update_average
-from dotcount.training.method import Method
+from dotcount.training.method import Method, require_finite
 from dotcount.workflows.scoring import Scores
 
 
@@ -125,10 +124,7 @@ class Learner(LightningModule):
                     module.eval()
         losses = self.method.losses(batch)
         total = torch.stack(list(losses.terms.values())).sum()
-        if not total.isfinite():
-            raise DotcountError(
-                "training diverged; start again with a lower schedule.learning_rate"
-            )
+        require_finite(total)
         terms = {name: term.item() for name, term in losses.terms.items()}
         self.history.losses.append({"loss": total.item(), **terms, **losses.measures})
         return total

@@ -6,6 +6,7 @@ from typing import Any, Protocol
 
 from torch import Tensor
 
+from dotcount.core.errors import DotcountError
 from dotcount.core.geometry import Array
 from dotcount.nets.base import Network
 
@@ -21,6 +22,12 @@ class Losses:
     """Already weighted: their sum is minimized."""
     measures: dict[str, float] = field(default_factory=dict)
     """Logged, and not trained on."""
+
+
+def require_finite(*tensors: Tensor) -> None:
+    """Stop a run that has diverged. Matching cannot take such outputs, so check them before it."""
+    if not all(tensor.isfinite().all() for tensor in tensors):
+        raise DotcountError("training diverged; start again with a lower schedule.learning_rate")
 
 
 class Method(Protocol):

@@ -16,6 +16,7 @@ from lightning.pytorch import Trainer
 from dotcount.core.annotations import Sample
 from dotcount.core.config import Config, SqlnetConfig
 from dotcount.core.errors import UsageError
+from dotcount.core.files import fingerprint
 from dotcount.core.hub import HUB_BACKBONES
 from dotcount.core.manifest import (
     BACKBONE_FILE,
@@ -44,11 +45,14 @@ from dotcount.training.run_folder import RunFolder, RunRecord
 from dotcount.training.sources import Sources
 from dotcount.training.sqlnet.method import SqlnetMethod
 from dotcount.training.sqlnet.view_store import ViewStore
+from dotcount.workflows.radii import NoRadiusError
 from dotcount.workflows.scoring import Scores, ask, score
 
 log = logging.getLogger(__name__)
 
 _FALLBACK_RADIUS = 8.0
+_FINE_TUNING_VIEWS = 2000
+"""Their cached features take 2.4 GB, which a laptop can spare."""
 
 
 @dataclass(frozen=True)
@@ -75,8 +79,8 @@ class Run:
             raise UsageError("give only one of --model to fine-tune, --preset and --config")
         if self.minutes is not None and not self.minutes > 0:
             raise UsageError(f"--minutes is {self.minutes:g}; give a time above zero")
-        if self.seed < 0:
-            raise UsageError(f"--seed is {self.seed}; give zero or more")
+        if not 0 <= self.seed < 2**32:
+            raise UsageError(f"--seed is {self.seed}; give one from 0 to {2**32 - 1}")
 
 
 def train(run: Run) -> Path:
@@ -114,6 +118,7 @@ def train(run: Run) -> Path:
     del scores["progress"]
     record = TrainingRecord(
         data={name: len(samples) for name, samples in sources.sets.items()},
+        pictures=" ".join(fingerprint(sample.image) for sample in sources.samples),
         seed=run.seed,
         steps=len(learner.history.losses),
         minutes=round(learner.history.seconds / 60, 1),
@@ -141,7 +146,10 @@ def _starting_point(run: Run) -> tuple[ModelFolder | None, Config]:
 
 def _fine_tuning(parent: Config, settings: Mapping[str, Any]) -> Config:
     """The parent's config, less what was particular to the parent's own data."""
-    config = with_settings(parent, {"data.set_weights": (), "data.fraction": 1.0, **settings})
+    fresh: dict[str, Any] = {"data.set_weights": (), "data.fraction": 1.0}
+    if isinstance(parent, SqlnetConfig) and parent.data.views:
+        fresh["data.views"] = min(parent.data.views, _FINE_TUNING_VIEWS)
+    config = with_settings(parent, fresh | dict(settings))
     free = {"frozen_stride"}
     if config.network != parent.network or (
         config.backbone.model_dump(exclude=free) != parent.backbone.model_dump(exclude=free)
@@ -169,9 +177,10 @@ def _names(sets: Mapping[str, list[Sample]]) -> dict[str, list[str]]:
 
 def _validate(config: Config, validation: Validation, network: Network) -> Scores:
     answers = list(ask(counter_to_score(config, TorchEngine(network)), validation.samples))
-    has_boxes = any(a.query.radius or a.query.objects.has_box.any() for a in answers)
-    needs_boxes = validation.radius in ("examples", "diagonal", "half-diagonal")
-    return score(answers, _FALLBACK_RADIUS if needs_boxes and not has_boxes else validation.radius)
+    try:
+        return score(answers, validation.radius)
+    except NoRadiusError:
+        return score(answers, _FALLBACK_RADIUS)
 
 
 def _fit(learner: Learner, folder: RunFolder) -> None:

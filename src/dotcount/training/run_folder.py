@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from dotcount.core.config import Config
 from dotcount.core.errors import DotcountError, UsageError
 from dotcount.core.files import write_bytes
+from dotcount.core.manifest import MANIFEST_FILE
 from dotcount.core.version import __version__
 from dotcount.io.documents import read_json
 
@@ -79,4 +80,6 @@ class RunFolder:
                     f"{self.path}: holds a run with another {' and '.join(changed)}; "
                     "repeat its command to resume it, or name a new folder"
                 )
+        elif (self.path / MANIFEST_FILE).exists():
+            raise UsageError(f"{self.path}: holds a finished model; name a new folder")
         write_bytes(file, f"{record.model_dump_json(indent=2)}\n".encode())

@@ -11,11 +11,12 @@ from typing import cast
 
 from dotcount.core.annotations import Dataset, Radius, RadiusRule, Sample
 from dotcount.core.errors import DotcountError, UsageError
+from dotcount.core.files import fingerprint
 from dotcount.core.progress import progress_bar
 from dotcount.inference.loading import counter_to_score, load_engine
 from dotcount.inference.model_folder import ModelFolder
 from dotcount.io.datasets import read_dataset
-from dotcount.io.datasets.splits import all_splits, listed_samples, split_samples
+from dotcount.io.datasets.splits import listed_samples, split_samples
 from dotcount.io.predictions import Prediction, read_predictions
 from dotcount.workflows.queries import queries_by_label, query_for_everything
 from dotcount.workflows.radii import DESCRIPTIONS
@@ -50,8 +51,8 @@ class Evaluation:
     def of_model(self, model: ModelFolder, progress: bool) -> Scores:
         """Count every picture of the split, and score the counts."""
         dataset = read_dataset(self.data)
-        trained_on = any(dataset.name in run.data for run in model.manifest.training)
-        samples = self._samples(dataset, trained_on)
+        seen = {picture for run in model.manifest.training for picture in run.pictures.split()}
+        samples = self._samples(dataset, seen)
         counter = counter_to_score(model.manifest.config, load_engine(model))
         with progress_bar(progress) as bar:
             answers = ask(counter, bar.track(samples, description="Evaluating"), self.shots)
@@ -64,20 +65,29 @@ class Evaluation:
         for prediction in read_predictions(file):
             by_name[prediction.image.name.casefold()].append(prediction)
         answers: list[Answer] = []
-        for sample in self._samples(dataset, trained_on=False):
+        known = {label for s in split_samples(dataset, "all") for label in s.objects.labels}
+        for sample in self._samples(dataset, seen=set()):
             prediction = _line_for(sample, by_name[sample.image.name.casefold()], file)
-            answers.extend(_answers(sample, prediction, self.shots))
+            answers.extend(_answers(sample, prediction, known, self.shots))
         return score(answers, self._radius(dataset))
 
     def _radius(self, dataset: Dataset) -> Radius:
         return self.sigma or cast(RadiusRule | None, self.radius_rule) or dataset.radius
 
-    def _samples(self, dataset: Dataset, trained_on: bool) -> list[Sample]:
-        splits = all_splits(dataset) if trained_on else dataset.splits
-        split = self.split or next((name for name in ("test", "val") if splits.get(name)), "all")
+    def _samples(self, dataset: Dataset, seen: set[str]) -> list[Sample]:
+        """`seen` holds the fingerprints of the model's training pictures."""
+        own = next((name for name in ("test", "val") if dataset.splits.get(name)), None)
+        split = self.split or own or "all"
         samples = split_samples(dataset, split)
         if self.only:
             samples = listed_samples(samples, self.only)
+        unseen = [sample for sample in samples if fingerprint(sample.image) not in seen]
+        if trained_on := len(samples) - len(unseen):
+            if unseen and not (self.split or own or self.only):
+                log.info("Leaving out the %d pictures that the model was trained on.", trained_on)
+                samples = unseen
+            else:
+                log.warning("The model was trained on %d of these pictures.", trained_on)
         log.info("Scoring %d pictures of %s, split '%s'.", len(samples), dataset.name, split)
         return samples
 
@@ -99,11 +109,13 @@ def _line_for(sample: Sample, namesakes: list[Prediction], file: Path) -> Predic
     return lines[0]
 
 
-def _answers(sample: Sample, prediction: Prediction, shots: int) -> Iterator[Answer]:
+def _answers(
+    sample: Sample, prediction: Prediction, known: set[str], shots: int
+) -> Iterator[Answer]:
     """Points with the set's labels go to the query of each. Any others are all one kind."""
     queries, labels = queries_by_label(sample, shots), prediction.labels
     points, scores = prediction.points, prediction.scores
-    if queries and labels is not None and set(labels) <= set(sample.objects.labels):
+    if queries and labels is not None and set(labels) <= known:
         for query in queries:
             own = labels == query.label
             yield Answer(sample, query, points[own], None if scores is None else scores[own])

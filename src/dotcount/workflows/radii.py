@@ -20,6 +20,10 @@ Radii = list[Array]
 """For each query: one radius, or one for each of its true points."""
 
 
+class NoRadiusError(UsageError):
+    """The rule takes the radius from boxes, and there are none."""
+
+
 def describe(rule: Radius) -> str:
     """The rule in words."""
     return DESCRIPTIONS[rule] if isinstance(rule, str) else "fixed"
@@ -41,7 +45,7 @@ def _filled(radii: Radii) -> Radii:
     """What has no box takes the median of its picture, or failing that, of the whole set."""
     every = np.hstack(radii)
     if np.isnan(every).all():
-        raise UsageError("these pictures have no boxes to give a matching radius; set --sigma")
+        raise NoRadiusError("these pictures have no boxes to give a matching radius; set --sigma")
     usual = np.nanmedian(every)
     return [
         np.where(np.isnan(own), usual if np.isnan(own).all() else np.nanmedian(own), own)

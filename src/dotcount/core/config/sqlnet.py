@@ -1,8 +1,15 @@
 """Settings of the few-shot counter. Defaults are the paper's where it gives one."""
 
-from typing import ClassVar, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
-from pydantic import NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
+from pydantic import (
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    model_validator,
+)
 
 from dotcount.core.config.common import (
     Augmentation,
@@ -92,7 +99,7 @@ class SqlnetData(Augmentation):
     """Draw at most this many views, and keep the frozen backbone's features of each on disk."""
     pasted_share: Share = 0.0
     """The share of views that are pasted scenes, where cut-outs are given."""
-    examples: tuple[PositiveInt, ...] = (3,)
+    examples: Annotated[tuple[PositiveInt, ...], Field(min_length=1)] = (3,)
     """A query's number of examples is drawn from these."""
     box_jitter: NonNegativeFloat = 0.0
     counter_example_share: Share = 0.0

@@ -70,6 +70,11 @@ def _create(config: Backbone, max_stride: int, pretrained: bool) -> Any:
         return timm.create_model(config.name, pretrained=pretrained, **options)
     except DotcountError:
         raise
+    except (TypeError, IndexError, AssertionError) as error:  # How timm refuses an option.
+        raise UsageError(
+            f"{config.name}: cannot be read at the blocks {list(config.blocks)}; set "
+            "backbone.blocks to some of a transformer's blocks, or to [] for a convolutional model"
+        ) from error
     except Exception as error:  # From the hub, its HTTP client, a file's loader or timm itself.
         raise DotcountError(
             f"{config.weights or config.name}: this backbone cannot be downloaded or loaded "

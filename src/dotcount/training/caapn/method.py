@@ -19,7 +19,7 @@ from dotcount.training.augment import Crop, clamp_centre, log_uniform, vary_look
 from dotcount.training.caapn.anchors import learn_anchors
 from dotcount.training.caapn.count_loss import cascade_loss, part_map, poisson_loss, rounding_loss
 from dotcount.training.caapn.locating_loss import locating_loss
-from dotcount.training.method import ExtraLoss, Losses
+from dotcount.training.method import ExtraLoss, Losses, require_finite
 from dotcount.training.point_maps import density_map, point_map
 from dotcount.training.precision import mixed_precision
 from dotcount.training.sources import Sources, load_picture
@@ -57,6 +57,7 @@ class CaapnMethod:
     def losses(self, batch: CrowdBatch) -> Losses:
         with mixed_precision(self.config.schedule, batch.pixels.device):
             counts, logits, offsets, parts = self.network(batch.pixels)
+        require_finite(counts, logits, offsets)
         _, rows, columns = counts.shape
         points = offsets + offsets.new_tensor(cell_corners(rows, columns, CELL))[:, :, None]
         masks = anchor_mask(counts.numpy(force=True), self.config.network)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from PIL import Image, ImageDraw, ImageFilter
 
+from dotcount.core.errors import DotcountError
 from dotcount.core.geometry import Array, sides
 from dotcount.training.augment import log_uniform
 from dotcount.training.scenes.shapes import made_up_things, random_colour
@@ -104,8 +105,11 @@ def random_kind(sources: Sources, side: float, rng: np.random.Generator) -> Kind
 
 def _from_cutout(sources: Sources, rng: np.random.Generator) -> tuple[str, list[Image.Image]]:
     path = sources.cutouts[rng.integers(len(sources.cutouts))]
-    with Image.open(path) as file:
-        picture = file.convert("RGBA")
+    try:
+        with Image.open(path) as file:
+            picture = file.convert("RGBA")
+    except OSError as error:
+        raise DotcountError(f"{path}: not a readable picture; remove it") from error
     picture = picture.crop(picture.getbbox())
     if rng.random() < 0.25:
         return path.stem, [_dyed(picture, random_colour(rng)) for _ in range(_VARIANTS)]

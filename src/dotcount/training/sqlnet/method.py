@@ -13,7 +13,7 @@ from dotcount.core.geometry import Array, cell_corners, sizes
 from dotcount.core.pooling import pooling_weights
 from dotcount.nets.sqlnet.localization import Density, Proposals
 from dotcount.nets.sqlnet.network import Sqlnet
-from dotcount.training.method import ExtraLoss, Losses
+from dotcount.training.method import ExtraLoss, Losses, require_finite
 from dotcount.training.precision import mixed_precision
 from dotcount.training.sqlnet.episodes import Episode, draw_episode
 from dotcount.training.sqlnet.loss import density_loss, scale_aware_loss
@@ -70,6 +70,7 @@ class SqlnetMethod:
     def losses(self, batch: EpisodeBatch) -> Losses:
         answers, stride = [episode.answer for episode in batch.episodes], self.config.network.stride
         predicted = self._predict(batch)
+        require_finite(*predicted)
         if isinstance(predicted, Density):
             outputs = predicted._asdict()
             terms = {"density": density_loss(predicted.counts, answers, stride, self.config.loss)}

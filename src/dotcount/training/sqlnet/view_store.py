@@ -9,10 +9,10 @@ import torch
 from PIL import Image
 from torch import Tensor
 
-from dotcount.core.annotations import Annotations
+from dotcount.core.annotations import Annotations, Sample
 from dotcount.core.config import SqlnetConfig
 from dotcount.core.errors import DotcountError
-from dotcount.core.files import atomically
+from dotcount.core.files import atomically, fingerprint
 from dotcount.nets.backbones.base import FeatureExtractor
 from dotcount.training.augment import log_uniform, vary_look
 from dotcount.training.precision import mixed_precision
@@ -60,8 +60,8 @@ class ViewStore:
         recipe = (
             config.backbone,
             config.data.model_dump(exclude=_QUERY_SETTINGS),
-            [(sample.image.name, sample.objects.points.tobytes()) for sample in sources.samples],
-            [path.name for path in sources.cutouts],
+            [_identity(sample) for sample in sources.samples],
+            [fingerprint(path) for path in sources.cutouts],
             seed,
         )
         self._folder = cache / hashlib.sha256(repr(recipe).encode()).hexdigest()[:16]
@@ -116,3 +116,9 @@ class ViewStore:
                 countable=np.array(view.countable),
                 **vars(view.objects),
             )
+
+
+def _identity(sample: Sample) -> tuple[object, ...]:
+    """Everything about a picture that its views depend on."""
+    arrays = vars(boxed_objects(sample)).values()
+    return fingerprint(sample.image), sample.countable, *(array.tobytes() for array in arrays)

@@ -1,6 +1,7 @@
 """Counting a list of inputs, one after another, on this computer."""
 
 import hashlib
+import os
 from collections.abc import Generator, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -49,7 +50,9 @@ def expand(inputs: Iterable[Path]) -> list[Path]:
     """Replace each folder by its pictures. An empty one stays, to fail in its turn."""
     images = []
     for path in inputs:
-        found = [p for p in list_images(path) if not is_marked_copy(p)] if path.is_dir() else []
+        found = (
+            [p for p in list_images(path) if not is_marked_copy(p)] if os.path.isdir(path) else []
+        )
         images += found or [path]
     return images
 
@@ -98,6 +101,8 @@ class Batch:
             return Outcome(image, self.count(image)[1].to_dict())
         except DotcountError as error:
             return Outcome(image, error=str(error))
+        except OSError as error:
+            return Outcome(image, error=f"{image}: {error.strerror}; check its path and name")
 
     def _count_into(self, folder: ResultsFolder, image: Path) -> Outcome:
         sha256 = hashlib.sha256(read_bytes(image)).hexdigest()

@@ -2,6 +2,8 @@
 
 import itertools
 import json
+import os
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Literal
@@ -9,6 +11,7 @@ from typing import Any, Literal
 from PIL import Image
 from pydantic import BaseModel, ValidationError
 
+from dotcount.core.errors import UsageError
 from dotcount.core.files import read_bytes, write_bytes
 from dotcount.io.images import write_image
 from dotcount.io.tables import write_csv
@@ -17,6 +20,9 @@ from dotcount.workflows.batch.outcome import Outcome
 TABLE = "counts.csv"
 POINTS_SUFFIX = ".points.json"
 MARKED_SUFFIX = ".marked.jpg"
+_OUR_HEADER = re.compile(
+    rb'(\xef\xbb\xbf)?image,count(,count_[^,]*|,"count_([^"]|"")*")*,error\r?\n'
+)
 
 
 class Origin(BaseModel):
@@ -59,6 +65,9 @@ class ResultsFolder:
         self._inputs = {image.resolve() for image in inputs}
         self._claimed: set[str] = set()
         self._rows: list[tuple[str, dict[str, int] | None, str]] = []
+        table = path / TABLE
+        if os.path.isfile(table) and not _OUR_HEADER.match(read_bytes(table)):
+            raise UsageError(f"{table}: is not dotcount's table; move it, or choose another --out")
 
     def claim(self, image: Path, origin: Origin) -> str:
         """The name for a picture's files: its own, numbered if another picture has that."""
