@@ -94,3 +94,13 @@ def test_drawn_splits_share_out_the_pictures_the_same_way_each_time(count):
     assert splits == all_splits(dataset)
     assert splits["train"]
     assert bool(splits["val"]) == (count > 1)
+
+
+@pytest.mark.parametrize("line", ["2.jpg\tsea shells", "2.jpg;sea shells", '"2.jpg","sea shells"'])
+def test_fsc147s_classes_as_a_spreadsheet_saves_them(tmp_path, line):
+    entry = {"points": [[1, 2]], "box_examples_coordinates": [[[0, 0], [0, 5], [5, 5], [5, 0]]]}
+    (tmp_path / "annotation_FSC147_384.json").write_text(json.dumps({"2.jpg": entry}))
+    (tmp_path / "ImageClasses_FSC147.txt").write_text(f"Classes\n\n{line}\n")
+    (tmp_path / "images_384_VarV2").mkdir()
+    (tmp_path / "images_384_VarV2/2.jpg").touch()
+    assert read_dataset(tmp_path).splits["all"][0].countable == ("sea shells",)

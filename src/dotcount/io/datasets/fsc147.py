@@ -8,7 +8,8 @@ from pydantic import BaseModel, Field, FiniteFloat
 
 from dotcount.core.annotations import DEFAULT_LABEL, Annotations, Dataset, Sample
 from dotcount.core.errors import DotcountError
-from dotcount.io.documents import read_json, read_text
+from dotcount.io.datasets.label_files import read_rows
+from dotcount.io.documents import read_json
 
 _LABELS = "annotation_FSC147_384.json"
 _SPLITS = "Train_Test_Val_FSC_147.json"
@@ -57,7 +58,5 @@ def read(path: Path) -> Dataset:
 
 
 def _read_classes(path: Path) -> dict[str, str]:
-    rows = (
-        [line.split(maxsplit=1) for line in read_text(path).splitlines()] if path.exists() else []
-    )
-    return {row[0]: row[1].strip() for row in rows if len(row) == 2}
+    rows = read_rows(path) if path.exists() else []
+    return {name: " ".join(words) for _, (name, *words) in rows if words}

@@ -21,7 +21,7 @@ HEAD = "person"
 def read_rows(path: Path) -> list[tuple[int, list[str]]]:
     """The fields of each line that has any, with its number."""
     lines = enumerate(read_text(path).splitlines(), start=1)
-    rows = [(number, re.findall(r"[^\s,;]+", line)) for number, line in lines]
+    rows = [(number, re.findall(r'[^\s,;"]+', line)) for number, line in lines]
     return [(number, fields) for number, fields in rows if fields]
 
 
