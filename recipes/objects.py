@@ -12,7 +12,7 @@ HELD_OUT = ("nanoshapes", "pears", "pills", "xiangqi")
 INCOMPLETELY_LABELLED = ("forest_trees",)
 
 
-def main(data: Path, out: Path, minutes: float = 45, cache: Path | None = None) -> None:
+def main(data: Path, out: Path, minutes: float = 30, cache: Path | None = None) -> None:
     """DATA holds objects/, cutouts/ and fsc147-sample/. CACHE keeps features between runs."""
     logging.basicConfig(format="%(message)s")
     logging.getLogger("dotcount").setLevel(logging.INFO)
