@@ -4,6 +4,7 @@ counter = dotcount.load("objects")
 result = counter.count("photo.jpg", boxes=[(10, 20, 48, 60)])
 """
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -27,6 +28,10 @@ __all__ = [
     "load",
     "train",
 ]
+
+# ONNX Runtime reads this when it is first imported. Without it, it stores an identifier in the
+# user's home and reports to its makers.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 # Imported on first use, so that `dotcount --help` does not wait for NumPy and ONNX Runtime.
 _HOMES = {

@@ -40,9 +40,10 @@ import dotcount
 print(json.dumps(dotcount.load(sys.argv[1]).count(sys.argv[2], {demo.BOXES}).to_dict()))
 """
     homes = ("HOME", "USERPROFILE", "LOCALAPPDATA", "XDG_CACHE_HOME", "HF_HOME")
+    inherited = {key: value for key, value in os.environ.items() if not key.startswith("ORT_")}
     output = subprocess.check_output(
         [sys.executable, "-c", program, folder, demo.PHOTO],
-        env=os.environ | dict.fromkeys(homes, str(home)),
+        env=inherited | dict.fromkeys(homes, str(home)),
         cwd=home,
     )
     assert json.loads(output) == objects.count(demo.PHOTO, demo.BOXES).to_dict()
