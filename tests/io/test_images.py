@@ -6,7 +6,7 @@ from PIL import Image
 
 from dotcount import DotcountError
 from dotcount.io.folders import list_images
-from dotcount.io.images import read_image
+from dotcount.io.images import read_header, read_image
 
 PIXELS = np.random.default_rng(0).integers(0, 256, (20, 30, 3), np.uint8)
 
@@ -94,3 +94,12 @@ def test_folders_are_listed_in_natural_order_without_hidden_files(tmp_path):
 
 def test_floats_a_little_above_one_do_not_turn_black():
     assert np.asarray(read_image(np.array([[0, 0.255, 1.02]])))[0, :, 0].tolist() == [0, 64, 255]
+
+
+@pytest.mark.parametrize("form", ["JPEG", "PNG", "TIFF", "WEBP"])
+def test_a_header_gives_the_size_that_a_viewer_shows(tmp_path, form):
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    Image.fromarray(PIXELS).save(tmp_path / "a", form, exif=exif)
+    header = read_header(tmp_path / "a")
+    assert (header.size, header.orientation) == ((20, 30), 6)

@@ -2,18 +2,40 @@
 
 import io
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from dotcount.core.errors import DotcountError
 from dotcount.core.files import atomically
-from dotcount.core.geometry import Array
+from dotcount.core.geometry import Array, Size
 
 ImageSource = str | os.PathLike[str] | bytes | Image.Image | Array
 
 _DEEP_MODES = ("I", "F", "I;16", "I;16B", "I;16L", "I;16N")
+
+
+@dataclass(frozen=True)
+class Header:
+    """What a file says of its picture."""
+
+    size: Size
+    """As a viewer shows it."""
+    orientation: int
+    """EXIF's, from 1 to 8."""
+
+
+def read_header(path: str | os.PathLike[str]) -> Header:
+    """Read a picture's size and orientation, and decode nothing."""
+    with _explained(os.fspath(path)), Image.open(path) as file:
+        stated = Image.Image.getexif(file).get(ExifTags.Base.Orientation)
+        orientation = int(stated) if stated and stated in range(1, 9) else 1
+        turned = orientation > 4 and file.format != "TIFF"
+        return Header((file.height, file.width) if turned else file.size, orientation)
 
 
 def read_image(source: ImageSource) -> Image.Image:
@@ -26,7 +48,7 @@ def read_image(source: ImageSource) -> Image.Image:
             "pass a path, bytes, a PIL image or an array"
         )
     name = os.fspath(source) if isinstance(source, str | os.PathLike) else "the picture"
-    try:
+    with _explained(name):
         if isinstance(source, Image.Image):
             if 0 in source.size:
                 raise DotcountError(
@@ -36,6 +58,12 @@ def read_image(source: ImageSource) -> Image.Image:
         with Image.open(io.BytesIO(source) if isinstance(source, bytes) else Path(source)) as file:
             _refuse_stack(file, name)
             return _to_rgb(ImageOps.exif_transpose(file))
+
+
+@contextmanager
+def _explained(name: str) -> Iterator[None]:
+    try:
+        yield
     except FileNotFoundError as error:
         raise DotcountError(f"{name}: no such file; check the path") from error
     except UnidentifiedImageError as error:
