@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy.special import logit
 
 from dotcount.inference.crowd import select_heads
-from dotcount.inference.merging import Detections, merge
+from dotcount.inference.merging import Detections, find_leaders, merge
 from dotcount.training.presets import load_preset, with_settings
 
 
@@ -12,7 +14,8 @@ from dotcount.training.presets import load_preset, with_settings
 )
 def test_crowd_selection(selection, scores):
     """Cells of 0.4, 0.4 and 2.1 heads round to 2 one by one, and to 3 together."""
-    config = with_settings(load_preset("crowd"), {"counting.selection": selection})
+    settings = {"counting.selection": selection, "counting.merge_radius": 0}
+    config = with_settings(load_preset("crowd"), settings)
     chances = np.full((1, 3, 13), 0.99)  # On the levels that are not chosen.
     chances[0, :2, 0] = 0.6, 0.3
     chances[0, 2, 1:5] = 0.2, 0.9, 0.5, 0.1
@@ -24,6 +27,31 @@ def test_crowd_selection(selection, scores):
     points, selected = select_heads(maps, config)
     assert selected.tolist() == pytest.approx(scores)
     assert points[0].tolist() == [33, 1]
+
+
+@pytest.mark.parametrize(("heads", "xs"), [(2.0, [6, 14]), (4.0, [4, 8, 14])])
+def test_crowd_proposals_merge_only_where_the_count_leaves_no_room_for_both(heads, xs):
+    maps = {
+        "counts": np.array([[heads]]),
+        "logits": np.full((1, 1, 13), -9.0),
+        "offsets": np.zeros((1, 1, 13, 2)),
+    }
+    config = with_settings(load_preset("crowd"), {"network.headroom": 1})
+    maps["logits"][0, 0, 1:4] = logit([0.6, 0.6, 0.3])
+    maps["offsets"][0, 0, 1:4, 0] = 4, 8, 14
+    assert select_heads(maps, config)[0][:, 0].tolist() == pytest.approx(xs)
+
+
+@given(st.integers(0, 2**32 - 1), st.integers(1, 60))
+def test_leaders_are_those_of_taking_the_surest_free_detection_again_and_again(seed, count):
+    rng = np.random.default_rng(seed)
+    points, extents = rng.uniform(0, 40, (count, 2)), rng.uniform(2, 30, (count, 2))
+    scores, expected = rng.integers(5, size=count), np.full(count, -1)
+    for index in np.argsort(-scores, kind="stable"):
+        if expected[index] < 0:
+            near = np.hypot(*((points - points[index]) / extents[index]).T) <= 0.5
+            expected[near & (expected < 0)] = index
+    assert find_leaders(Detections(points, extents, scores), 0.5).tolist() == expected.tolist()
 
 
 def test_merging_adds_up_a_split_score_and_keeps_thin_neighbours_apart():

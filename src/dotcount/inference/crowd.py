@@ -10,9 +10,13 @@ from dotcount.core.geometry import Array, cell_corners
 from dotcount.core.levels import anchor_mask
 from dotcount.core.result import Result
 from dotcount.inference.engines import Engine
+from dotcount.inference.merging import Detections, merge
 from dotcount.inference.tiling import Maps, TiledPicture
 
 LABEL = "person"
+
+_FOCAL_POWER = 2
+"""The focal loss lifts low scores, so their squares add up better than they do."""
 
 
 def select_heads(maps: Maps, config: CaapnConfig) -> tuple[Array, Array]:
@@ -28,8 +32,12 @@ def select_heads(maps: Maps, config: CaapnConfig) -> tuple[Array, Array]:
         wanted = round(counts.sum(dtype=float))
     rows, columns = counts.shape
     points = maps["offsets"] + cell_corners(rows, columns, CELL)[:, :, None]
-    order = np.argsort(-scores[eligible], kind="stable")[:wanted]
-    return points[eligible][order], scores[eligible][order]
+    spacing = np.minimum(CELL / np.sqrt(np.maximum(counts, 1e-6)), config.counting.widest_spacing)
+    extents = np.broadcast_to(spacing[..., None, None], points.shape)
+    found = Detections(points, extents, scores)[eligible]
+    found = merge(found, config.counting.merge_radius, _FOCAL_POWER)
+    found = found[np.argsort(-found.scores, kind="stable")[:wanted]]
+    return found.points, found.scores
 
 
 class CrowdFinder:

@@ -1,6 +1,7 @@
-"""From a few-shot model's proposals to one detection an object."""
+"""From a model's proposals to one detection an object."""
 
 from dataclasses import dataclass
+from itertools import chain
 from typing import Self
 
 import numpy as np
@@ -32,30 +33,46 @@ def find_leaders(found: Detections, radius: float) -> Array:
 
     A leader takes what lies within the ellipse of `radius` times its own width and height.
     """
-    leaders = np.full(len(found.scores), -1)
-    reach = radius * found.extents
-    near = KDTree(found.points).query_ball_point(found.points, reach.max(axis=1))
-    for index in np.argsort(-found.scores, kind="stable"):
-        if leaders[index] < 0:
-            free = np.array([other for other in near[index] if leaders[other] < 0])
-            spans = np.square((found.points[free] - found.points[index]) / reach[index]).sum(axis=1)
-            leaders[free[spans <= 1]] = index
-    return leaders
+    order = np.argsort(-found.scores, kind="stable")
+    surer, other = _overlaps(found.points[order], radius * found.extents[order])
+    leads = np.ones(len(order), dtype=bool)
+    takers, taken = surer, other
+    while len(takers):
+        leads[taken[~np.isin(takers, taken)]] = False
+        undecided = leads[takers] & leads[taken]
+        takers, taken = takers[undecided], taken[undecided]
+    ranks = np.arange(len(order))
+    np.minimum.at(ranks, other[leads[surer]], surer[leads[surer]])
+    return order[ranks][np.argsort(order)]
 
 
-def merge(found: Detections, radius: float) -> Detections:
+def _overlaps(points: Array, reach: Array) -> tuple[Array, Array]:
+    """The pairs of indices in which the second is the greater, and within the first's reach."""
+    near = KDTree(points).query_ball_point(points, reach.max(axis=1))
+    first = np.repeat(np.arange(len(points)), [len(others) for others in near])
+    second = np.fromiter(chain.from_iterable(near), dtype=int)
+    spans = np.square((points[second] - points[first]) / reach[first]).sum(axis=1)
+    paired = (first < second) & (spans <= 1)
+    return first[paired], second[paired]
+
+
+def merge(found: Detections, radius: float, power: float = 1) -> Detections:
     """Join coinciding proposals at their weighted mean, and add their scores.
 
     One-to-one matching teaches the anchors round an object to share out one unit of score, so
-    when the centre is in doubt none may pass the threshold though their sum does.
+    when the centre is in doubt none may pass the threshold though their sum does. The scores
+    are raised to `power` while they are added.
     """
+    if not (radius and len(found.scores)):
+        return found
     _, groups = np.unique(find_leaders(found, radius), return_inverse=True)
-    totals = np.bincount(groups, found.scores)
+    weights = found.scores**power
+    totals = np.bincount(groups, weights)
 
     def mean(values: Array) -> Array:
-        return np.stack([np.bincount(groups, found.scores * v) / totals for v in values.T], axis=1)
+        return np.stack([np.bincount(groups, weights * v) / totals for v in values.T], axis=1)
 
-    return Detections(mean(found.points), mean(found.extents), np.minimum(totals, 1))
+    return Detections(mean(found.points), mean(found.extents), np.minimum(totals ** (1 / power), 1))
 
 
 def decode(maps: Maps, stride: int, counting: SqlnetCounting) -> Detections:
@@ -64,6 +81,5 @@ def decode(maps: Maps, stride: int, counting: SqlnetCounting) -> Detections:
     rows, columns, _ = scores.shape
     points = maps["offsets"] + cell_corners(rows, columns, stride)[:, :, None]
     found = Detections(points, np.maximum(maps["extents"], 1), scores)[scores > _NEGLIGIBLE_SCORE]
-    if counting.merge_radius and len(found.scores):
-        found = merge(found, counting.merge_radius)
+    found = merge(found, counting.merge_radius)
     return found[found.scores > counting.threshold]

@@ -64,6 +64,10 @@ class CaapnCounting(Tiling):
     selection: Literal["paper", "global"] = "paper"
     """Keep each cell's rounded count of proposals, or the whole map's."""
     min_score: Share = 0.0
+    merge_radius: NonNegativeFloat = 0.0
+    """Proposals this close, as a share of the spacing of their cell's heads, are one head."""
+    widest_spacing: PositiveFloat = 18.0
+    """In pixels. Heads in a sparse cell can still stand side by side."""
 
     def scale_for(self, size: tuple[int, int]) -> float:
         """The factor that keeps a picture of this size within `longest_side`."""
