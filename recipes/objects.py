@@ -12,13 +12,18 @@ HELD_OUT = ("nanoshapes", "pears", "pills", "xiangqi")
 INCOMPLETELY_LABELLED = ("forest_trees",)
 
 
+def training_sets(data: Path) -> list[Path]:
+    """The sets in DATA that the model may learn from."""
+    sets = sorted(file.parent for file in data.glob("objects/*/annotations.json"))
+    return [path for path in sets if path.name not in HELD_OUT + INCOMPLETELY_LABELLED]
+
+
 def main(data: Path, out: Path, minutes: float = 30, cache: Path | None = None) -> None:
     """DATA holds objects/, cutouts/ and fsc147-sample/. CACHE keeps features between runs."""
     logging.basicConfig(format="%(message)s")
     logging.getLogger("dotcount").setLevel(logging.INFO)
-    sets = sorted(file.parent for file in data.glob("objects/*/annotations.json"))
     dotcount.train(
-        [path for path in sets if path.name not in HELD_OUT + INCOMPLETELY_LABELLED],
+        training_sets(data),
         out=out,
         preset="objects",
         minutes=minutes,
