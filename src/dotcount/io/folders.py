@@ -1,21 +1,29 @@
 """Finding the pictures in a folder."""
 
+import os
 import re
 from pathlib import Path
 
-IMAGE_SUFFIXES = frozenset({".bmp", ".gif", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"})
+IMAGE_SUFFIXES = frozenset(
+    {".bmp", ".gif", ".heic", ".heif", ".jfif", ".jp2", ".jpeg", ".jpg", ".pgm", ".png", ".ppm"}
+    | {".btf", ".tif", ".tiff", ".webp"}
+)
+
+_SYSTEM_FOLDERS = frozenset({"$RECYCLE.BIN", "@eaDir", "__MACOSX"})
+"""Where Windows, a Synology drive and a Mac's zip files keep copies and thumbnails."""
 
 
 def list_images(folder: Path) -> list[Path]:
     """The pictures in a folder and below it, in natural order, without hidden ones."""
-    found = [
-        path
-        for path in folder.rglob("*")
-        if path.suffix.lower() in IMAGE_SUFFIXES
-        and not path.is_dir()
-        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
-    ]
-    return sorted(found, key=_natural_key)
+    found = []
+    for parent, folders, files in os.walk(folder):
+        folders[:] = [name for name in folders if not _is_hidden(name)]
+        found += [Path(parent, name) for name in files if not _is_hidden(name)]
+    return sorted((p for p in found if p.suffix.lower() in IMAGE_SUFFIXES), key=_natural_key)
+
+
+def _is_hidden(name: str) -> bool:
+    return name.startswith(".") or name in _SYSTEM_FOLDERS
 
 
 def _natural_key(path: Path) -> tuple[list[str | int], str]:

@@ -1,0 +1,100 @@
+"""The formats that Pillow opens: all but TIFF."""
+
+import struct
+import threading
+from dataclasses import replace
+from importlib.util import find_spec
+from typing import BinaryIO
+
+import numpy as np
+from PIL import ExifTags, Image
+
+from dotcount.core.errors import DotcountError
+from dotcount.io.images.capture import Capture, read_capture
+from dotcount.io.images.orientation import as_orientation, upright, upright_size
+from dotcount.io.images.picture import Header, Picture
+from dotcount.io.images.pixels import Channels, from_channels, from_pillow
+
+_FORMATS = ("JPEG", "PNG", "GIF", "BMP", "PPM", "WEBP", "JPEG2000")
+"""Pillow knows more, but some of those decode as they open, and one runs Ghostscript."""
+
+_HEIF_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"msf1")
+_PNG_DEPTH = 24
+"""The offset of the byte that gives a PNG's bits a sample."""
+
+_PILLOWS_LIMIT = threading.Lock()
+
+
+class PillowFile:
+    """A `PictureFile` whose pages are an animation's frames."""
+
+    def __init__(self, stream: BinaryIO, start: bytes) -> None:
+        is_heif = start[4:8] == b"ftyp" and start[8:12] in _HEIF_BRANDS
+        self._stream = stream
+        self._image = _open(stream, (_heif_format(),) if is_heif else _FORMATS)
+        self._is_deep_png = self._image.format == "PNG" and start[_PNG_DEPTH] == 16
+
+    def page_count(self) -> int:
+        # A camera's MPO file is one photo followed by its previews.
+        return 1 if self._image.format == "MPO" else getattr(self._image, "n_frames", 1)
+
+    def header(self, index: int) -> Header:
+        if self._image.format == "HEIF":  # Other formats' frames share one canvas.
+            self._image.seek(index)
+        orientation = as_orientation(self._exif().get(ExifTags.Base.Orientation))
+        return Header(upright_size(self._image.size, orientation), orientation)
+
+    def capture(self) -> Capture:
+        exif = self._exif()
+        return read_capture(exif.get_ifd(ExifTags.IFD.Exif), exif.get_ifd(ExifTags.IFD.GPSInfo))
+
+    def decode(self, index: int, channels: Channels) -> Picture:
+        orientation = self.header(index).orientation
+        if self.page_count() > 1:
+            self._image.seek(index)
+            picture = from_pillow(self._image.copy(), channels)  # The next frame overwrites it.
+        elif self._is_deep_png:
+            picture = self._decode_deep_png(channels)
+        else:
+            self._image.load()
+            picture = from_pillow(self._image, channels)
+        return replace(picture, image=upright(picture.image, orientation))
+
+    def _exif(self) -> Image.Exif:
+        # The PNG class's own method decodes the pixels, to look for tags after them.
+        try:
+            return Image.Image.getexif(self._image)
+        except (SyntaxError, struct.error):  # A viewer shows a photo whose tags are damaged.
+            return Image.Exif()
+
+    def _decode_deep_png(self, channels: Channels) -> Picture:
+        """Pillow keeps only the top 8 bits of colour, which leaves 12-bit data nearly black."""
+        from imagecodecs import png_decode
+
+        self._stream.seek(0)
+        values = np.atleast_3d(png_decode(self._stream.read()))
+        if values.shape[2] in (2, 4):
+            return from_channels(values[..., :-1], channels, alpha=values[..., -1])
+        return from_channels(values, channels)
+
+
+def _open(stream: BinaryIO, formats: tuple[str, ...]) -> Image.Image:
+    """Pillow's own limit is below a mosaic's size. It is global, so it is lifted only briefly."""
+    with _PILLOWS_LIMIT:
+        limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
+        try:
+            return Image.open(stream, formats=formats)
+        finally:
+            Image.MAX_IMAGE_PIXELS = limit
+
+
+def _heif_format() -> str:
+    if not find_spec("pillow_heif"):
+        raise DotcountError(
+            "HEIC needs the 'heic' extra, which is not installed; "
+            'run pip install ".[heic]" in your copy of dotcount, or save it as JPEG'
+        )
+    from pillow_heif import register_heif_opener
+
+    register_heif_opener()
+    return "HEIF"

@@ -1,0 +1,120 @@
+"""Which of a TIFF's planes make up each page.
+
+A plane is what TIFF calls a directory. Microscopes store each channel in its own, and maps add
+reduced copies and masks, which are not pages.
+"""
+
+import math
+import struct
+from dataclasses import dataclass
+
+import numpy as np
+from tifffile import TiffFile, TiffPage, TiffPageSeries
+
+from dotcount.core.geometry import Array, Size
+
+_PLAIN_KINDS = ("generic", "uniform")
+_SLIDE_EXTRAS = ("Thumbnail", "Label", "Macro")
+_MOST_CHANNELS = 16
+
+
+@dataclass(frozen=True)
+class Page:
+    """One picture of a stack."""
+
+    series: TiffPageSeries
+    planes: tuple[int, ...] = (0,)
+    """Positions in the series, one for each channel that is stored apart."""
+
+    @property
+    def tags(self) -> TiffPage:
+        """The plane whose tags describe the page."""
+        return self.series.keyframe
+
+    @property
+    def size(self) -> Size:
+        """As stored."""
+        if _has_a_plane_a_row(self.series):
+            return self.series.shape[1], self.series.shape[0]
+        return self.tags.imagewidth, self.tags.imagelength
+
+    def values(self) -> Array:
+        """[H, W, channels]."""
+        if _has_a_plane_a_row(self.series):
+            return self.series.asarray()
+        # Each plane is [separate samples, depth, H, W, interleaved samples].
+        planes = [self._plane(position).reshape(self.tags.shaped) for position in self.planes]
+        stacked = planes[0] if len(planes) == 1 else np.concatenate(planes)
+        return np.moveaxis(stacked[:, 0], 0, 2).reshape(*stacked.shape[2:4], -1)
+
+    def _plane(self, position: int) -> Array:
+        tiff, tags = self.tags.parent, self.tags
+        if self.series.is_truncated:  # Past 4 GB, ImageJ lists the first plane and no other.
+            tiff.filehandle.seek(tags.dataoffsets[0] + position * tags.nbytes)
+            return tiff.filehandle.read_array(tiff.byteorder + self.series.dtype.char, tags.size)
+        plane = self.series[position]
+        if plane is None:
+            raise EOFError("a plane is missing")
+        ends = map(sum, zip(plane.dataoffsets, plane.databytecounts, strict=True))
+        if max(ends) > tiff.filehandle.size:
+            raise EOFError("the file is truncated")
+        return plane.asarray()
+
+
+def list_pages(tiff: TiffFile) -> list[Page]:
+    """Every page, in the file's order."""
+    _refuse_broken_chain(tiff)
+    if any(series.kind in _PLAIN_KINDS or series.is_multifile for series in tiff.series):
+        # Without metadata tifffile groups planes by shape, and takes a smaller one for a copy.
+        every_series = [TiffPageSeries([plane.aspage()]) for plane in tiff.pages]
+    else:
+        every_series = [s for s in tiff.series if s.name not in _SLIDE_EXTRAS]
+    return [
+        page
+        for series in every_series
+        if not (series.keyframe.is_reduced or series.keyframe.is_mask)
+        for page in _split(series)
+    ]
+
+
+def find_mask(tiff: TiffFile, page: Page) -> Array | None:
+    """[H, W]: the mask that GDAL stores after a picture, in place of an alpha channel."""
+    following = page.tags.index + 1
+    if following >= len(tiff.pages):
+        return None
+    plane = tiff.pages[following].aspage()
+    return plane.asarray() > 0 if plane.is_mask and plane.shape[::-1] == page.size else None
+
+
+def _split(series: TiffPageSeries) -> list[Page]:
+    if _has_a_plane_a_row(series):
+        return [Page(series)]
+    planes = np.arange(series.size // series.keyframe.size)
+    outer = next(n for n in range(series.ndim + 1) if math.prod(series.shape[:n]) >= len(planes))
+    if "C" not in series.axes[:outer]:
+        return [Page(series, (position,)) for position in planes.tolist()]
+    grid = np.moveaxis(planes.reshape(series.shape[:outer]), series.axes.index("C"), -1)
+    return [Page(series, tuple(row)) for row in grid.reshape(-1, grid.shape[-1]).tolist()]
+
+
+def _has_a_plane_a_row(series: TiffPageSeries) -> bool:
+    """That is how tifffile and scikit-image save [H, W, channels] unless it is RGB or RGBA."""
+    return (
+        series.kind == "shaped"
+        and series.ndim == 3
+        and series.keyframe.shape == series.shape[1:]
+        and series.shape[2] <= _MOST_CHANNELS < min(series.shape[:2])
+    )
+
+
+def _refuse_broken_chain(tiff: TiffFile) -> None:
+    """Each plane points to the next. tifffile ends the list quietly at one that is not there."""
+    last_pointer = tiff.pages.next_page_offset
+    if len(tiff.pages) and last_pointer is not None:
+        tiff.filehandle.seek(last_pointer)
+        (target,) = struct.unpack(
+            tiff.tiff.offsetformat, tiff.filehandle.read(tiff.tiff.offsetsize)
+        )
+        if not target:
+            return
+    raise EOFError("the file is truncated")
