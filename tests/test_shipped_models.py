@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+import dotcount
 from dotcount.core.geometry import centres, sizes
 from dotcount.io.datasets import read_dataset
 from dotcount.io.datasets.splits import split_samples
@@ -51,6 +52,17 @@ def test_a_counter_example_keeps_its_kind_out(objects, colours):
     result = objects.count(image, wanted[:2], not_boxes=unwanted[:1])
     assert true_positives(result.points, centres(wanted), 8) >= 11
     assert true_positives(result.points, centres(unwanted), 8) == 0
+
+
+@pytest.mark.parametrize("side", [15, 30, 60])
+def test_saved_examples_count_another_picture_from_half_to_twice_the_size(objects, tmp_path, side):
+    first, boxes = scenes.scatter(MIXED)
+    dotcount.save_examples(tmp_path / "discs.examples", first, boxes["disc", "red"][:2])
+    kinds = {("disc", "red"): 8, ("square", "blue"): 6}
+    second, boxes = scenes.scatter(kinds, size=(8 * side, 7 * side), side=side, seed=1)
+    result = objects.count(second, examples=tmp_path / "discs.examples")
+    assert result.count == 8
+    assert true_positives(result.points, centres(boxes["disc", "red"]), side / 4) == 8
 
 
 def test_crowd_counts_ten_unseen_photos_to_within_a_fifth(crowd, shared):

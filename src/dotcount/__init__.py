@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from dotcount.core.version import __version__
 
 if TYPE_CHECKING:
-    from dotcount.api import evaluate, load, train
+    from dotcount.api import evaluate, load, save_examples, train
     from dotcount.core.errors import DotcountError
     from dotcount.core.result import Result
     from dotcount.inference.counter import Counter, Scene
@@ -26,6 +26,7 @@ __all__ = [
     "__version__",
     "evaluate",
     "load",
+    "save_examples",
     "train",
 ]
 
@@ -42,6 +43,7 @@ _HOMES = {
     "Scores": "workflows.scoring",
     "evaluate": "api",
     "load": "api",
+    "save_examples": "api",
     "train": "api",
 }
 

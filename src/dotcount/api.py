@@ -6,11 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from dotcount.core.errors import UsageError, require_train_extra
+from dotcount.core.examples import Boxes, Examples, LabelledBoxes
 from dotcount.inference.counter import Counter
 from dotcount.inference.loading import load_counter
 from dotcount.inference.model_folder import ModelFolder
+from dotcount.io.images import ImageSource
 from dotcount.workflows.evaluate import Evaluation
-from dotcount.workflows.scoring import DEFAULT_EXAMPLES, Scores
+from dotcount.workflows.saving import keep_examples
+from dotcount.workflows.scoring import Scores
 
 PathLike = str | os.PathLike[str]
 
@@ -23,6 +26,21 @@ def load(model: PathLike = "objects") -> Counter:
     return load_counter(ModelFolder.find(model))
 
 
+def save_examples(
+    path: PathLike,
+    image: ImageSource,
+    boxes: LabelledBoxes | None = None,
+    *,
+    not_boxes: Boxes | None = None,
+    sensitivity: float | None = None,
+) -> None:
+    """Add a picture's examples to a file, which `Counter.count` takes as `examples=`.
+
+    The other arguments are those of `Counter.count`. A file that is not there is started.
+    """
+    keep_examples(Path(path), image, Examples.of(boxes, not_boxes), sensitivity)
+
+
 def evaluate(
     data: PathLike,
     model: PathLike | None = None,
@@ -31,7 +49,8 @@ def evaluate(
     only: PathLike | None = None,
     sigma: float | None = None,
     radius_rule: str | None = None,
-    shots: int = DEFAULT_EXAMPLES,
+    shots: int | None = None,
+    examples: PathLike | None = None,
     predictions: PathLike | None = None,
     progress: bool = False,
 ) -> Scores:
@@ -45,11 +64,15 @@ def evaluate(
         only: A text file with a picture's name on each line. The rest of the split is left out.
         sigma: A fixed matching radius, in pixels, in place of the set's own rule.
         radius_rule: Another rule: `examples`, `diagonal`, `half-diagonal` or `1-100`.
-        shots: The number of examples for each query.
+        shots: The number of examples that each query takes from its own picture. By default,
+            three, but CARPK has twelve from its training pictures for every query.
+        examples: A file from `save_examples`, for every query to use instead.
         predictions: A file of `count --json` lines, to score in place of a model.
         progress: Show a bar on standard error.
     """
-    evaluation = Evaluation(Path(data), split, _path(only), sigma, radius_rule, shots)
+    evaluation = Evaluation(
+        Path(data), split, _path(only), sigma, radius_rule, shots, _path(examples)
+    )
     if predictions is None:
         return evaluation.of_model(
             ModelFolder.find("objects" if model is None else model), progress

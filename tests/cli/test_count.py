@@ -169,3 +169,14 @@ def test_a_table_of_the_users_own_is_never_overwritten(cli, photo):
 def test_a_name_that_the_system_refuses_does_not_stop_the_batch(cli, photo):
     status, lines, _ = cli("count", "x" * 300, "photo.png", "--model", "crowd", "--json")
     assert (status, ["error" in json.loads(line) for line in lines]) == (1, [True, False])
+
+
+def test_boxes_drawn_once_count_another_picture(cli, tmp_path):
+    (first, boxes), (second, _) = (scenes.discs(n, size=(200, 160), seed=n) for n in (3, 7))
+    first.save(tmp_path / "first.png")
+    second.save(tmp_path / "second.png")
+    box, file = "disc:" + ",".join(map(str, boxes[0])), tmp_path / "discs.examples"
+    assert cli("count", tmp_path / "first.png", "--box", box, "--save-examples", file)[0] == 0
+    _, (line,), _ = cli("count", tmp_path / "second.png", "--examples", file, "--json")
+    assert json.loads(line)["counts"] == {"disc": 7}
+    assert cli("count", tmp_path, "--box", box, "--save-examples", file)[0] == 2

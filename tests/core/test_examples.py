@@ -8,9 +8,9 @@ from dotcount.core.examples import Examples
 def test_labels_keep_their_order_and_counter_examples_are_not_sought():
     examples = Examples.of({"pear": [(0, 0, 5, 5)], "apple": [(1, 1, 9, 9)]}, [(2, 2, 6, 6)])
     assert examples.sought == ("pear", "apple")
-    boxes, not_boxes = examples.as_arguments()
-    assert boxes["apple"].tolist() == [[1, 1, 9, 9]]
-    assert not_boxes.tolist() == [[2, 2, 6, 6]]
+    arguments = examples.as_arguments()
+    assert arguments["boxes"]["apple"].tolist() == [[1, 1, 9, 9]]
+    assert arguments["not_boxes"].tolist() == [[2, 2, 6, 6]]
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy.special import logit
 
 from dotcount.inference.crowd import select_heads
-from dotcount.inference.merging import Detections, find_leaders, merge
+from dotcount.inference.merging import Detections, find_leaders, merge, threshold
 from dotcount.training.presets import load_preset, with_settings
 
 
@@ -59,3 +59,16 @@ def test_merging_adds_up_a_split_score_and_keeps_thin_neighbours_apart():
     merged = merge(Detections(points, np.tile([8.0, 80], (3, 1)), np.array([0.3, 0.1, 0.2])), 0.3)
     np.testing.assert_allclose(merged.points, [[10, 52], [18, 50]])
     np.testing.assert_allclose(merged.scores, [0.4, 0.2])
+
+
+@pytest.mark.parametrize(
+    ("sensitivity", "heads", "least"), [(0.1, 2, 0.9), (0.5, 3, 0.5), (0.7, 4, 0.3)]
+)
+def test_sensitivity_trades_misses_against_false_dots(sensitivity, heads, least):
+    maps = {
+        "counts": np.full((1, 6), 0.5),
+        "logits": np.zeros((1, 6, 13)),
+        "offsets": np.zeros((1, 6, 13, 2)),
+    }
+    assert len(select_heads(maps, load_preset("crowd"), sensitivity)[0]) == heads
+    assert threshold(0.5, sensitivity) == pytest.approx(least)

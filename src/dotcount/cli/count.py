@@ -11,6 +11,7 @@ import typer
 
 from dotcount.cli import query
 from dotcount.cli.output import complain, emit
+from dotcount.core.errors import UsageError
 
 log = logging.getLogger(__name__)
 
@@ -21,8 +22,14 @@ def count(
     ],
     box: query.Box = None,
     not_box: query.NotBox = None,
+    examples: query.ExamplesFile = None,
+    save_examples: Annotated[
+        Path | None,
+        typer.Option(help="Add the boxed examples to this file, to count other pictures by."),
+    ] = None,
     model: query.Model = "objects",
     scale: query.Scale = None,
+    sensitivity: query.Sensitivity = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print a JSON line a picture.")] = False,
     out: Annotated[
         Path | None, typer.Option(help="A folder for counts.csv, the points and marked pictures.")
@@ -31,13 +38,20 @@ def count(
     """Count the objects in pictures."""
     from dotcount.core.progress import progress_bar
     from dotcount.workflows.batch.local import Batch, expand
+    from dotcount.workflows.saving import keep_examples
 
-    request = query.parse_request(model, box, not_box, scale)
+    request = query.parse_request(model, box, not_box, examples, scale, sensitivity)
     batch = Batch(request)
     images = expand(inputs)
-    if len(request.examples) and len(images) > 1:
+    if save_examples:
+        if len(images) > 1:
+            raise UsageError("--save-examples takes one picture, the one that the boxes are in")
+        keep_examples(save_examples, images[0], request.examples, sensitivity)
+    if len(request.examples.boxes) and len(images) > 1:
         log.warning(
-            "The boxes are taken at the same place in each of the %d pictures.", len(images)
+            "The boxes are taken at the same place in each of the %d pictures. "
+            "To draw them once, use --save-examples on one and --examples on the rest.",
+            len(images),
         )
     failed = counted = 0
     # On a terminal the lines themselves show the progress, and a bar would garble them.
@@ -49,6 +63,8 @@ def count(
             if outcome.error:
                 failed += 1
                 complain(outcome.error)
+            for warning in (outcome.result or {}).get("warnings", ()):
+                log.warning("%s: %s.", outcome.image, warning)
             if as_json:
                 emit(json.dumps(outcome.to_dict()))
             elif outcome.result:

@@ -25,7 +25,12 @@ def evaluate(
         str | None, typer.Option(help="examples, diagonal, half-diagonal or 1-100.")
     ] = None,
     sigma: Annotated[float | None, typer.Option(help="A fixed matching radius, in pixels.")] = None,
-    shots: Annotated[int, typer.Option(help="The number of examples for each query.")] = 3,
+    shots: Annotated[
+        int | None, typer.Option(help="Examples from each query's own picture. By default, 3.")
+    ] = None,
+    examples: Annotated[
+        Path | None, typer.Option(help="A file from --save-examples, for every query to use.")
+    ] = None,
     predictions: Annotated[
         Path | None, typer.Option(help="Score these 'count --json' lines in place of a model.")
     ] = None,
@@ -42,6 +47,7 @@ def evaluate(
         sigma=sigma,
         radius_rule=radius_rule,
         shots=shots,
+        examples=examples,
         predictions=predictions,
         progress=True,
     )

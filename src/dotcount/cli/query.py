@@ -1,5 +1,6 @@
 """The options that say what to count, which `count` and `explain` share."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -20,25 +21,41 @@ NotBox = Annotated[
     list[str] | None,
     typer.Option(metavar="X1,Y1,X2,Y2", help="A box round something not to count."),
 ]
+ExamplesFile = Annotated[
+    Path | None, typer.Option("--examples", help="A file from --save-examples.", readable=False)
+]
+Sensitivity = Annotated[
+    float | None,
+    typer.Option(help="Between 0 and 1. Above 0.5, fewer are missed and more dots are false."),
+]
 Model = Annotated[str, typer.Option(help="objects, crowd or a model folder.")]
 Scale = Annotated[
     float | None, typer.Option(help="Resize by this factor instead of the model's choice.")
 ]
 
 
-def parse_request(model: Model, box: Box, not_box: NotBox, scale: Scale) -> "Request":
+def parse_request(
+    model: Model,
+    box: Box,
+    not_box: NotBox,
+    examples_file: ExamplesFile,
+    scale: Scale,
+    sensitivity: Sensitivity,
+) -> "Request":
     """Check the options, before any picture is opened."""
     from dotcount.core.annotations import DEFAULT_LABEL
     from dotcount.core.examples import Examples
     from dotcount.inference.model_folder import ModelFolder
+    from dotcount.io.examples_file import read_examples
     from dotcount.workflows.batch.local import Request
 
     boxes: dict[str, list[list[float]]] = {}
     for text in box or []:
         label, _, corners = text.rpartition(":")
         boxes.setdefault(label.strip() or DEFAULT_LABEL, []).append(_corners(corners))
-    examples = Examples.of(boxes, [_corners(text) for text in not_box or []])
-    return Request(ModelFolder.find(model), examples, scale)
+    saved = read_examples(examples_file) if examples_file else None
+    examples = Examples.of(boxes, [_corners(text) for text in not_box or []], saved)
+    return Request(ModelFolder.find(model), examples, scale, sensitivity)
 
 
 def _corners(text: str) -> list[float]:

@@ -74,3 +74,5 @@ class Dataset:
     splits: dict[str, list[Sample]] = field(repr=False)
     radius: Radius = "examples"
     """The benchmark's own, where it has one."""
+    fixed_examples: int = 0
+    """How many examples from the training pictures serve every query, where that is the rule."""

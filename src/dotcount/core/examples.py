@@ -1,35 +1,39 @@
 """The boxes that show a few-shot model what to count."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Self
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 import numpy as np
 
 from dotcount.core.annotations import DEFAULT_LABEL
 from dotcount.core.errors import DotcountError, UsageError
 from dotcount.core.geometry import Array, Size, clip_boxes, sizes
+from dotcount.core.saved_examples import MIN_SIDE, SavedExamples
 
 Boxes = Sequence[Sequence[float]] | Array
 LabelledBoxes = Boxes | Mapping[str, Boxes]
-
-MIN_SIDE = 2
-"""In pixels. A smaller box is a slip of the mouse, or in fractions of the picture."""
 
 _COUNTER_EXAMPLE = ""
 
 
 @dataclass(frozen=True, eq=False)
 class Examples:
-    """Examples of one or more labels, and counter-examples."""
+    """Labelled examples and counter-examples: boxes in this picture, and crops from others."""
 
     boxes: Array
     """[n, 4]"""
     labels: Array
     """[n] strings. A counter-example has the empty one."""
+    saved: SavedExamples = field(default_factory=SavedExamples)
 
     @classmethod
-    def of(cls, boxes: LabelledBoxes | None = None, not_boxes: Boxes | None = None) -> Self:
+    def of(
+        cls,
+        boxes: LabelledBoxes | None = None,
+        not_boxes: Boxes | None = None,
+        saved: SavedExamples | None = None,
+    ) -> Self:
         """Check boxes as a user gives them: a list, or a list for each label."""
         groups = dict(boxes) if isinstance(boxes, Mapping) else {DEFAULT_LABEL: boxes}
         if not all(isinstance(label, str) and label.strip() for label in groups):
@@ -37,17 +41,28 @@ class Examples:
         arrays = {label: _as_boxes(group) for label, group in groups.items()}
         arrays[_COUNTER_EXAMPLE] = _as_boxes(not_boxes)
         labels = np.repeat(list(arrays), [len(array) for array in arrays.values()])
-        return cls(np.concatenate(list(arrays.values())), labels)
+        return cls(np.concatenate(list(arrays.values())), labels, saved or SavedExamples())
+
+    @property
+    def all_boxes(self) -> Array:
+        """The boxes, then those of the crops."""
+        return np.reshape([*self.boxes, *(crop.box for crop in self.saved.crops)], (-1, 4))
+
+    @property
+    def all_labels(self) -> Array:
+        """The labels of `all_boxes`."""
+        return np.array([*self.labels, *(crop.label for crop in self.saved.crops)], dtype=str)
 
     @property
     def sought(self) -> tuple[str, ...]:
         """The labels to count, in the order given."""
-        return tuple(label for label in dict.fromkeys(self.labels.tolist()) if label)
+        return tuple(label for label in dict.fromkeys(self.all_labels.tolist()) if label)
 
-    def as_arguments(self) -> tuple[dict[str, Array], Array]:
-        """The reverse of `of`."""
+    def as_arguments(self) -> dict[str, Any]:
+        """The reverse of `of`, under the names that `Counter.count` takes."""
         groups = {label: self.boxes[self.labels == label] for label in self.sought}
-        return groups, self.boxes[self.labels == _COUNTER_EXAMPLE]
+        unwanted = self.boxes[self.labels == _COUNTER_EXAMPLE]
+        return {"boxes": groups, "not_boxes": unwanted, "examples": self.saved}
 
     def within(self, size: Size) -> Self:
         """Cut the boxes off at the picture's edges, and refuse one that misses it."""
@@ -60,7 +75,7 @@ class Examples:
         return replace(self, boxes=clipped)
 
     def __len__(self) -> int:
-        return len(self.boxes)
+        return len(self.boxes) + len(self.saved.crops)
 
 
 def _as_boxes(boxes: Boxes | None) -> Array:

@@ -28,6 +28,8 @@ class Result:
     height: int
     sought: tuple[str, ...] = ()
     """The labels that were looked for, found or not."""
+    warnings: tuple[str, ...] = ()
+    """Reasons to distrust the count."""
 
     def __post_init__(self) -> None:
         count = len(self.points)
@@ -74,6 +76,7 @@ class Result:
             "boxes": None if self.boxes is None else _rounded(self.boxes, 2),
             "labels": self.labels.tolist(),
             "counts": self.counts,
+            **({"warnings": list(self.warnings)} if self.warnings else {}),
         }
 
 

@@ -7,6 +7,7 @@ from torch import Tensor
 from dotcount.core.config import SqlnetConfig
 from dotcount.core.examples import Examples
 from dotcount.core.geometry import Array
+from dotcount.inference.encoding import FewShotModel
 from dotcount.inference.engines.pytorch import TorchEngine
 from dotcount.inference.few_shot import FewShotFinder
 from dotcount.inference.model_folder import ModelFolder
@@ -40,7 +41,7 @@ def attention_panels(
     config = model.manifest.config
     network = saved_network(config, model.read_files())
     assert isinstance(config, SqlnetConfig) and isinstance(network, Sqlnet)
-    finder, panels = FewShotFinder(image, config, GradCamEngine(network)), []
+    finder, panels = FewShotFinder(image, FewShotModel(config, GradCamEngine(network))), []
     for label in examples.sought:
         picture, maps = finder.maps(examples, label, scale)
         attention = picture.spread(maps["attention"], Image.Resampling.BILINEAR)

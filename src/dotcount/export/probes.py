@@ -7,8 +7,8 @@ from PIL import Image
 
 from dotcount.core.config import CaapnConfig, Config
 from dotcount.core.geometry import Array, sizes
+from dotcount.inference.encoding import head_inputs, pool_examples
 from dotcount.inference.engines import Engine
-from dotcount.inference.few_shot import head_inputs, pool_examples
 
 GRIDS = ((5, 8), (11, 6))
 """Rows and columns, in units of the network's size multiple. Neither is square."""

@@ -1,26 +1,51 @@
 """The public face of a model."""
 
+import os
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from numbers import Real
+from pathlib import Path
+
+from PIL import Image
 
 from dotcount.core.config import CaapnConfig, Config
 from dotcount.core.errors import UsageError
 from dotcount.core.examples import Boxes, Examples, LabelledBoxes
 from dotcount.core.result import Result
+from dotcount.core.saved_examples import SavedExamples
 from dotcount.inference.crowd import CrowdFinder
+from dotcount.inference.doubts import darkness
+from dotcount.inference.encoding import FewShotModel
 from dotcount.inference.engines import Engine
 from dotcount.inference.few_shot import FewShotFinder
+from dotcount.io.examples_file import read_examples
 from dotcount.io.images import ImageSource, read_image
+
+ExamplesSource = str | os.PathLike[str] | SavedExamples
 
 SCALES = (0.01, 16.0)
 """The least and the greatest scale that can be asked for."""
 
 
-def check_request(config: Config, examples: Examples, scale: float | None) -> None:
+def check_sensitivity(sensitivity: float | None) -> None:
+    """Refuse one that is out of range."""
+    if sensitivity is not None and not (isinstance(sensitivity, Real) and 0 < sensitivity < 1):
+        raise UsageError(
+            f"the sensitivity {sensitivity!r} is out of range; "
+            "give a number between 0 and 1, where 0.5 is the usual"
+        )
+
+
+def check_request(
+    config: Config, examples: Examples, scale: float | None, sensitivity: float | None
+) -> None:
     """Refuse a query that the model cannot answer for any picture."""
+    check_sensitivity(sensitivity)
     if isinstance(config, CaapnConfig):
         if len(examples):
             raise UsageError(
-                "a crowd model finds heads and takes no example boxes; "
+                "a crowd model finds heads and takes no examples; "
                 "leave them out, or use --model objects"
             )
     elif not examples.sought:
@@ -43,34 +68,41 @@ class Scene:
     keeps about ten megapixels. A crowd model has only one query, and keeps nothing.
     """
 
-    def __init__(self, image: ImageSource, config: Config, engine: Engine) -> None:
-        picture, self._config = read_image(image), config
-        self._finder = (
-            CrowdFinder(picture, config, engine)
-            if isinstance(config, CaapnConfig)
-            else FewShotFinder(picture, config, engine)
-        )
+    def __init__(
+        self, finder: CrowdFinder | FewShotFinder, config: Config, warnings: tuple[str, ...]
+    ) -> None:
+        self._finder, self._config, self._warnings = finder, config, warnings
 
     def count(
         self,
         boxes: LabelledBoxes | None = None,
         *,
         not_boxes: Boxes | None = None,
+        examples: ExamplesSource | None = None,
         scale: float | None = None,
+        sensitivity: float | None = None,
     ) -> Result:
         """Count in this picture. The arguments are those of `Counter.count`."""
-        examples = Examples.of(boxes, not_boxes)
-        check_request(self._config, examples, scale)
+        shown = Examples.of(boxes, not_boxes, _saved(examples))
+        check_request(self._config, shown, scale, sensitivity)
+        sensitivity = sensitivity or shown.saved.sensitivity
         if isinstance(self._finder, CrowdFinder):
-            return self._finder.find(scale)
-        return self._finder.find(examples, scale)
+            result = self._finder.find(scale, sensitivity)
+        else:
+            result = self._finder.find(shown, scale, sensitivity)
+        return replace(result, warnings=self._warnings + result.warnings)
 
 
 class Counter:
     """A loaded model. Get one from `dotcount.load`. Threads can share it."""
 
     def __init__(self, config: Config, engine: Engine) -> None:
-        self._config, self._engine = config, engine
+        self._config = config
+        self._finder: Callable[[Image.Image], CrowdFinder | FewShotFinder] = (
+            partial(CrowdFinder, config=config, engine=engine)
+            if isinstance(config, CaapnConfig)
+            else partial(FewShotFinder, model=FewShotModel(config, engine))
+        )
 
     @property
     def takes_examples(self) -> bool:
@@ -83,7 +115,9 @@ class Counter:
         boxes: LabelledBoxes | None = None,
         *,
         not_boxes: Boxes | None = None,
+        examples: ExamplesSource | None = None,
         scale: float | None = None,
+        sensitivity: float | None = None,
     ) -> Result:
         """Find the objects in a picture.
 
@@ -92,11 +126,25 @@ class Counter:
             boxes: Examples as (x1, y1, x2, y2), or a dict with such a list for each label.
                 A crowd model takes none.
             not_boxes: Examples of what must not be counted.
+            examples: A file from `dotcount.save_examples`, in place of boxes or beside them.
             scale: Resize the picture by this factor, instead of the one that the model would
                 choose. Results are in the original's pixels either way.
+            sensitivity: Between 0 and 1. Higher misses fewer objects, and marks more that are
+                not there. By default, the examples file's, or else 0.5.
         """
-        return self.encode(image).count(boxes, not_boxes=not_boxes, scale=scale)
+        return self.encode(image).count(
+            boxes, not_boxes=not_boxes, examples=examples, scale=scale, sensitivity=sensitivity
+        )
 
     def encode(self, image: ImageSource) -> Scene:
         """Open a picture for several queries that share the slow part."""
-        return Scene(image, self._config, self._engine)
+        picture = read_image(image)
+        return Scene(self._finder(picture), self._config, darkness(picture))
+
+
+def _saved(examples: ExamplesSource | None) -> SavedExamples | None:
+    if isinstance(examples, str | os.PathLike):
+        return read_examples(Path(examples))
+    if not isinstance(examples, SavedExamples | None):
+        raise UsageError("examples= takes the path of an examples file; give boxes with boxes=")
+    return examples

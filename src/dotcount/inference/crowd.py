@@ -9,6 +9,8 @@ from dotcount.core.config.caapn import CELL
 from dotcount.core.geometry import Array, cell_corners
 from dotcount.core.levels import anchor_mask
 from dotcount.core.result import Result
+from dotcount.core.saved_examples import NEUTRAL_SENSITIVITY
+from dotcount.inference.doubts import crowding
 from dotcount.inference.engines import Engine
 from dotcount.inference.merging import Detections, merge
 from dotcount.inference.tiling import Maps, TiledPicture
@@ -19,17 +21,22 @@ _FOCAL_POWER = 2
 """The focal loss lifts low scores, so their squares add up better than they do."""
 
 
-def select_heads(maps: Maps, config: CaapnConfig) -> tuple[Array, Array]:
-    """The points and scores of the proposals that count, surest first."""
-    counts = maps["counts"]
+def select_heads(
+    maps: Maps, config: CaapnConfig, sensitivity: float = NEUTRAL_SENSITIVITY
+) -> tuple[Array, Array]:
+    """The points and scores of the proposals that count, surest first.
+
+    The sensitivity scales the number that is wanted, from half to twice the count map's.
+    """
+    counts, leeway = maps["counts"], 4 ** (sensitivity - NEUTRAL_SENSITIVITY)
     scores = np.where(anchor_mask(counts, config.network), expit(maps["logits"]), -1)
     eligible = scores >= config.counting.min_score
     if config.counting.selection == "paper":
         rank_in_cell = np.argsort(np.argsort(-scores, axis=-1), axis=-1)
-        eligible &= rank_in_cell < np.round(counts)[..., None]
+        eligible &= rank_in_cell < np.round(leeway * counts)[..., None]
         wanted = None
     else:
-        wanted = round(counts.sum(dtype=float))
+        wanted = round(leeway * counts.sum(dtype=float))
     rows, columns = counts.shape
     points = maps["offsets"] + cell_corners(rows, columns, CELL)[:, :, None]
     spacing = np.minimum(CELL / np.sqrt(np.maximum(counts, 1e-6)), config.counting.widest_spacing)
@@ -54,10 +61,10 @@ class CrowdFinder:
         run = self._engine.run
         return picture, picture.stitch(lambda tile: run("network", pixels=picture.pixels(tile)))
 
-    def find(self, scale: float | None) -> Result:
+    def find(self, scale: float | None, sensitivity: float) -> Result:
         picture, maps = self.maps(scale)
-        points, scores = select_heads(maps, self._config)
-        labels = np.full(len(points), LABEL)
+        points, scores = select_heads(maps, self._config, sensitivity)
+        labels, warnings = np.full(len(points), LABEL), crowding(maps["counts"], self._config)
         return Result(
-            picture.to_original(points), scores, None, labels, *self._image.size, (LABEL,)
+            picture.to_original(points), scores, None, labels, *self._image.size, (LABEL,), warnings
         )

@@ -1,14 +1,14 @@
 """From a model's proposals to one detection an object."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
 from itertools import chain
 from typing import Self
 
 import numpy as np
 from scipy.spatial import KDTree
-from scipy.special import expit
+from scipy.special import expit, logit
 
-from dotcount.core.config.sqlnet import SqlnetCounting
 from dotcount.core.geometry import Array, cell_corners
 from dotcount.inference.tiling import Maps
 
@@ -23,6 +23,10 @@ class Detections:
     extents: Array
     """[n, 2]: widths and heights."""
     scores: Array
+
+    @classmethod
+    def concatenate(cls, parts: Sequence[Self]) -> Self:
+        return cls(*(np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(cls)))
 
     def __getitem__(self, index: Array) -> Self:
         return type(self)(self.points[index], self.extents[index], self.scores[index])
@@ -75,11 +79,15 @@ def merge(found: Detections, radius: float, power: float = 1) -> Detections:
     return Detections(mean(found.points), mean(found.extents), np.minimum(totals ** (1 / power), 1))
 
 
-def decode(maps: Maps, stride: int, counting: SqlnetCounting) -> Detections:
-    """The detections in a head's stitched maps, in the network's pixels."""
+def candidates(maps: Maps, stride: int, merge_radius: float) -> Detections:
+    """The detections in a few-shot head's maps, doubtful ones too, in the network's pixels."""
     scores = expit(maps["logits"])
     rows, columns, _ = scores.shape
     points = maps["offsets"] + cell_corners(rows, columns, stride)[:, :, None]
     found = Detections(points, np.maximum(maps["extents"], 1), scores)[scores > _NEGLIGIBLE_SCORE]
-    found = merge(found, counting.merge_radius)
-    return found[found.scores > counting.threshold]
+    return merge(found, merge_radius)
+
+
+def threshold(usual: float, sensitivity: float) -> float:
+    """The least score that counts. The sensitivity multiplies each detection's odds by its own."""
+    return float(expit(logit(usual) - logit(sensitivity)))

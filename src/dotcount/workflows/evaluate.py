@@ -10,17 +10,22 @@ from pathlib import Path
 from typing import cast
 
 from dotcount.core.annotations import Dataset, Radius, RadiusRule, Sample
+from dotcount.core.config import SqlnetConfig
 from dotcount.core.errors import DotcountError, UsageError
+from dotcount.core.examples import Examples
 from dotcount.core.files import fingerprint
 from dotcount.core.progress import progress_bar
+from dotcount.core.saved_examples import SavedExamples
+from dotcount.inference.counter import check_request
 from dotcount.inference.loading import counter_to_score, load_engine
 from dotcount.inference.model_folder import ModelFolder
 from dotcount.io.datasets import read_dataset
 from dotcount.io.datasets.splits import listed_samples, split_samples
+from dotcount.io.examples_file import read_examples
 from dotcount.io.predictions import Prediction, read_predictions
-from dotcount.workflows.queries import queries_by_label, query_for_everything
+from dotcount.workflows.queries import fixed_examples, queries_by_label, query_for_everything
 from dotcount.workflows.radii import DESCRIPTIONS
-from dotcount.workflows.scoring import Answer, Scores, ask, score
+from dotcount.workflows.scoring import DEFAULT_EXAMPLES, Answer, Scores, ask, score
 
 log = logging.getLogger(__name__)
 
@@ -34,7 +39,8 @@ class Evaluation:
     only: Path | None
     sigma: float | None
     radius_rule: str | None
-    shots: int
+    shots: int | None
+    examples: Path | None
 
     def __post_init__(self) -> None:
         if self.sigma is not None and not 0 < self.sigma < math.inf:
@@ -45,7 +51,9 @@ class Evaluation:
             )
         if self.sigma and self.radius_rule:
             raise UsageError("give --sigma or --radius-rule, not both")
-        if self.shots < 1:
+        if self.shots is not None and self.examples:
+            raise UsageError("give --shots or --examples, not both")
+        if self.shots is not None and self.shots < 1:
             raise UsageError(f"--shots is {self.shots}; give one or more")
 
     def of_model(self, model: ModelFolder, progress: bool) -> Scores:
@@ -54,8 +62,9 @@ class Evaluation:
         seen = {picture for run in model.manifest.training for picture in run.pictures.split()}
         samples = self._samples(dataset, seen)
         counter = counter_to_score(model.manifest.config, load_engine(model))
+        saved = self._saved(dataset, model)
         with progress_bar(progress) as bar:
-            answers = ask(counter, bar.track(samples, description="Evaluating"), self.shots)
+            answers = ask(counter, bar.track(samples, description="Evaluating"), self._shots, saved)
             return score(answers, self._radius(dataset))
 
     def of_predictions(self, file: Path) -> Scores:
@@ -68,8 +77,24 @@ class Evaluation:
         known = {label for s in split_samples(dataset, "all") for label in s.objects.labels}
         for sample in self._samples(dataset, seen=set()):
             prediction = _line_for(sample, by_name[sample.image.name.casefold()], file)
-            answers.extend(_answers(sample, prediction, known, self.shots))
+            answers.extend(_answers(sample, prediction, known, self._shots))
         return score(answers, self._radius(dataset))
+
+    @property
+    def _shots(self) -> int:
+        return self.shots or DEFAULT_EXAMPLES
+
+    def _saved(self, dataset: Dataset, model: ModelFolder) -> SavedExamples | None:
+        """The examples that serve every query, if any do."""
+        if self.examples:
+            saved = read_examples(self.examples)
+            check_request(model.manifest.config, Examples.of(saved=saved), None, None)
+            return saved
+        takes_examples = isinstance(model.manifest.config, SqlnetConfig)
+        if dataset.fixed_examples and takes_examples and self.shots is None:
+            log.info("Every query has the same %d examples.", dataset.fixed_examples)
+            return fixed_examples(split_samples(dataset, "train"), dataset.fixed_examples)
+        return None
 
     def _radius(self, dataset: Dataset) -> Radius:
         return self.sigma or cast(RadiusRule | None, self.radius_rule) or dataset.radius

@@ -2,12 +2,19 @@
 
 import zlib
 from dataclasses import dataclass
+from itertools import chain
+from math import ceil
 
 import numpy as np
 
 from dotcount.core.annotations import Annotations, Sample
-from dotcount.core.examples import MIN_SIDE
+from dotcount.core.errors import DotcountError
+from dotcount.core.examples import Examples
 from dotcount.core.geometry import Array, sizes
+from dotcount.core.saved_examples import MIN_SIDE, SavedExamples
+from dotcount.io.datasets.splits import subset
+from dotcount.io.examples_file import cut_crops
+from dotcount.io.images import read_image
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +31,34 @@ class Query:
     def radius(self) -> float | None:
         """Half the examples' mean diagonal."""
         return float(np.hypot(*sizes(self.examples).T).mean() / 2) if len(self.examples) else None
+
+    def shown(self, saved: SavedExamples | None) -> Examples:
+        """What the model gets: the query's own boxes, or the saved examples of its label.
+
+        Saved examples of only one label serve whatever that label is called.
+        """
+        if saved is None:
+            return Examples.of(self.examples)
+        labels = Examples.of(saved=saved).sought
+        if len(labels) > 1 and self.label not in labels:
+            raise DotcountError(
+                f"the saved examples show {', '.join(labels)}, and not {self.label}; add some"
+            )
+        crops = [c for c in saved.crops if len(labels) == 1 or c.label in (self.label, "")]
+        return Examples.of(saved=saved.model_copy(update={"crops": tuple(crops)}))
+
+
+def fixed_examples(samples: list[Sample], count: int) -> SavedExamples:
+    """`count` examples, always the same, from as many different pictures as there are."""
+    chosen = subset([sample for sample in samples if queries_by_label(sample, 1)], count)
+    if not chosen:
+        raise DotcountError("no training picture has a box to be an example; give --shots")
+    crops = [
+        cut_crops(read_image(sample.image), Examples.of(query.examples))
+        for sample in chosen
+        for query in queries_by_label(sample, ceil(count / len(chosen)))
+    ]
+    return SavedExamples(crops=tuple(chain.from_iterable(crops))[:count])
 
 
 def queries_by_label(sample: Sample, examples: int) -> list[Query]:

@@ -9,6 +9,7 @@ import numpy as np
 from dotcount.core.annotations import Radius, Sample
 from dotcount.core.errors import DotcountError, UsageError
 from dotcount.core.geometry import Array
+from dotcount.core.saved_examples import SavedExamples
 from dotcount.inference.counter import Counter
 from dotcount.inference.density import DensityCounter
 from dotcount.metrics.average_precision import average_precision, ranked_hits
@@ -60,13 +61,16 @@ class Scores:
 
 
 def ask(
-    counter: Counter | DensityCounter, samples: Iterable[Sample], examples: int = DEFAULT_EXAMPLES
+    counter: Counter | DensityCounter,
+    samples: Iterable[Sample],
+    examples: int = DEFAULT_EXAMPLES,
+    saved: SavedExamples | None = None,
 ) -> Iterator[Answer]:
     """Put each picture's queries to a counter, exactly as `count` would."""
     for sample in samples:
         if isinstance(counter, DensityCounter):
             for query in queries_by_label(sample, examples):
-                estimate = counter.estimate(sample.image, query.examples)
+                estimate = counter.estimate(sample.image, query.shown(saved))
                 yield Answer(sample, query, np.empty((0, 2)), np.empty(0), estimate)
             continue
         scene = counter.encode(sample.image)
@@ -76,7 +80,7 @@ def ask(
             continue
         for query in queries_by_label(sample, examples):
             try:
-                found = scene.count(query.examples)
+                found = scene.count(**query.shown(saved).as_arguments())
             except DotcountError as error:
                 raise DotcountError(f"{sample.image}: {error}") from error
             yield Answer(sample, query, found.points, found.scores)

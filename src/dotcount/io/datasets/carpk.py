@@ -22,7 +22,7 @@ def read(path: Path) -> Dataset:
         listing.stem: [_sample(listing.parents[1], name) for _, (name, *_) in read_rows(listing)]
         for listing in _listings(path)
     }
-    return Dataset("CARPK", splits)
+    return Dataset("CARPK", splits, fixed_examples=12)
 
 
 def _listings(path: Path) -> list[Path]:

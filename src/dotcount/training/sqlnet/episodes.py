@@ -6,8 +6,8 @@ import numpy as np
 
 from dotcount.core.annotations import Annotations
 from dotcount.core.config.sqlnet import SqlnetData
-from dotcount.core.examples import MIN_SIDE
 from dotcount.core.geometry import Array, clip_boxes, sides, sizes
+from dotcount.core.saved_examples import MIN_SIDE
 from dotcount.training.sqlnet.views import View
 
 _MOST_COUNTER_EXAMPLES = 2

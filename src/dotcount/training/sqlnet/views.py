@@ -7,7 +7,6 @@ from PIL import Image
 
 from dotcount.core.annotations import Annotations, Sample
 from dotcount.core.config import SqlnetConfig
-from dotcount.core.examples import MIN_SIDE
 from dotcount.core.geometry import (
     Size,
     centres,
@@ -18,7 +17,8 @@ from dotcount.core.geometry import (
     sides,
     sizes,
 )
-from dotcount.inference.few_shot import MAX_ENLARGEMENT
+from dotcount.core.saved_examples import MIN_SIDE
+from dotcount.inference.scales import MAX_ENLARGEMENT
 from dotcount.training.augment import Crop, clamp_centre, log_uniform
 from dotcount.training.sources import load_picture
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from PIL import Image
+from pydantic import BaseModel
 
 from dotcount.core.errors import DotcountError
 from dotcount.core.examples import Examples
@@ -31,19 +32,26 @@ class Request:
     model: ModelFolder
     examples: Examples
     scale: float | None = None
+    sensitivity: float | None = None
 
     def __post_init__(self) -> None:
-        check_request(self.model.manifest.config, self.examples, self.scale)
+        check_request(self.model.manifest.config, self.examples, self.scale, self.sensitivity)
 
     def to_dict(self) -> dict[str, Any]:
-        manifest = self.model.manifest
+        saved = self.examples.saved
         return {
             "dotcount_version": __version__,
-            "model_sha256": hashlib.sha256(manifest.model_dump_json().encode()).hexdigest(),
+            "model_sha256": _sha256(self.model.manifest),
             "boxes": self.examples.boxes.tolist(),
             "labels": self.examples.labels.tolist(),
+            "examples_sha256": _sha256(saved) if saved.crops else None,
             "scale": self.scale,
+            "sensitivity": self.sensitivity or saved.sensitivity,
         }
+
+
+def _sha256(document: BaseModel) -> str:
+    return hashlib.sha256(document.model_dump_json().encode()).hexdigest()
 
 
 def expand(inputs: Iterable[Path]) -> list[Path]:
@@ -83,11 +91,13 @@ class Batch:
 
     def count(self, image: Path) -> tuple[Image.Image, Result]:
         """A picture and its result. Any error names the file."""
-        picture = read_image(image)
-        boxes, not_boxes = self._request.examples.as_arguments()
+        picture, request = read_image(image), self._request
         try:
             return picture, self._counter.count(
-                picture, boxes, not_boxes=not_boxes, scale=self._request.scale
+                picture,
+                **request.examples.as_arguments(),
+                scale=request.scale,
+                sensitivity=request.sensitivity,
             )
         except DotcountError as error:
             raise DotcountError(f"{image}: {error}") from error

@@ -46,10 +46,12 @@ class _PointsFile(BaseModel):
     boxes: list[list[float]] | None
     labels: list[str]
     counts: dict[str, int]
+    warnings: list[str] = []
     origin: Origin
 
     def outcome(self, image: Path) -> Outcome:
-        return Outcome(image, self.model_dump(exclude={"format_version", "image", "origin"}))
+        extra = {"format_version", "image", "origin"}
+        return Outcome(image, self.model_dump(exclude=extra, exclude_defaults=True))
 
 
 def is_marked_copy(path: Path) -> bool:

@@ -1,0 +1,45 @@
+"""Examples that outlive their picture. They are pixels, so no retraining makes them stale."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, PositiveInt, model_validator
+
+FORMAT_VERSION = 1
+MIN_SIDE = 2
+"""In pixels. A smaller box is a slip of the mouse, or in fractions of the picture."""
+MOST_CROPS = 500
+NEUTRAL_SENSITIVITY = 0.5
+
+_Corners = tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat]
+
+
+class Crop(BaseModel):
+    """One example with its surroundings. Coordinates are those of the picture that it came from."""
+
+    model_config = ConfigDict(frozen=True, ser_json_bytes="base64", val_json_bytes="base64")
+
+    label: str
+    """Empty for a counter-example."""
+    box: _Corners
+    window: _Corners
+    """The part of the picture that `jpeg` shows, perhaps reduced."""
+    picture_size: tuple[PositiveInt, PositiveInt]
+    jpeg: bytes = Field(repr=False)
+
+    @model_validator(mode="after")
+    def _check_nesting(self) -> Self:
+        for axis, side in enumerate(self.picture_size):
+            (start, stop), (first, last) = self.box[axis::2], self.window[axis::2]
+            if not (0 <= first <= start and stop <= last <= side and stop - start >= MIN_SIDE):
+                raise ValueError("the box must lie in the window, and that in the picture")
+        return self
+
+
+class SavedExamples(BaseModel):
+    """An examples file."""
+
+    model_config = ConfigDict(frozen=True)
+
+    format_version: Literal[1] = 1
+    sensitivity: Annotated[float, Field(gt=0, lt=1)] = NEUTRAL_SENSITIVITY
+    crops: Annotated[tuple[Crop, ...], Field(max_length=MOST_CROPS)] = ()

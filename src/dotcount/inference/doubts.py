@@ -1,0 +1,43 @@
+"""Reasons to distrust a count. Each check gives its warning, or nothing."""
+
+import numpy as np
+from PIL import Image
+
+from dotcount.core.config import CaapnConfig
+from dotcount.core.config.sqlnet import SqlnetCounting
+from dotcount.core.examples import Examples
+from dotcount.core.geometry import Array, sides
+from dotcount.inference.scales import MAX_ENLARGEMENT
+
+Warnings = tuple[str, ...]
+
+_DARK = 40
+"""Of 255. A fluorescence picture is mostly black, but its objects are brighter than this."""
+_BRIGHT_PIXELS = 16
+_CROWDED_SHARE = 0.1
+
+
+def darkness(image: Image.Image) -> Warnings:
+    """Nothing in the picture is bright, in any channel."""
+    bright = np.reshape(image.histogram(), (-1, 256))[:, _DARK:].sum(axis=1).max()
+    if bright >= min(_BRIGHT_PIXELS, image.width * image.height):
+        return ()
+    return ("the picture is very dark, so objects may be missed",)
+
+
+def small_objects(examples: Examples, counting: SqlnetCounting) -> Warnings:
+    """Even at the greatest enlargement, the examples are well under the size that it knows."""
+    least = counting.example_side / MAX_ENLARGEMENT / 1.5
+    return tuple(
+        f"the examples of {label} are under {least:.0f} pixels across, too small to count well"
+        for label in examples.sought
+        if np.median(sides(examples.all_boxes[examples.all_labels == label])) < least
+    )
+
+
+def crowding(counts: Array, config: CaapnConfig) -> Warnings:
+    """Many heads lie in cells that want more anchors than the last level has."""
+    full = counts * config.network.headroom > config.network.anchors[-1]
+    if counts[full].sum() <= _CROWDED_SHARE * counts.sum():
+        return ()
+    return ("much of the crowd is too dense to tell heads apart; a larger picture would help",)

@@ -1,0 +1,79 @@
+"""Cutting examples out of a picture, and the file that keeps them."""
+
+import io
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+from pydantic import BaseModel
+
+from dotcount.core.errors import DotcountError
+from dotcount.core.examples import Examples
+from dotcount.core.files import write_bytes
+from dotcount.core.geometry import Array, clip_boxes, sides
+from dotcount.core.saved_examples import FORMAT_VERSION, MOST_CROPS, Crop, SavedExamples
+from dotcount.io.documents import read_json
+from dotcount.io.images import read_image
+
+_CONTEXT = 2.0
+"""What a crop keeps on each side of its box, as a multiple of the box's size."""
+_LARGEST_SIDE = 72
+"""Larger examples are reduced to this, which is twice what the shipped model looks at."""
+_EXPECTED = "examples as --save-examples writes them"
+
+
+class _Header(BaseModel):
+    format_version: int
+    crops: list[object]
+
+
+def cut_crops(image: Image.Image, examples: Examples) -> list[Crop]:
+    """A crop for each box."""
+    examples = examples.within(image.size)
+    pairs = zip(examples.boxes, examples.labels.tolist(), strict=True)
+    return [_cut(image, box, label) for box, label in pairs]
+
+
+def read_examples(path: Path) -> SavedExamples:
+    """Open an examples file."""
+    if read_json(path, _Header, _EXPECTED).format_version > FORMAT_VERSION:
+        raise DotcountError(f"{path}: written by a newer dotcount; upgrade to use it")
+    saved = read_json(path, SavedExamples, _EXPECTED)
+    for number, crop in enumerate(saved.crops, start=1):
+        try:
+            read_image(crop.jpeg)
+        except DotcountError as error:
+            raise DotcountError(f"{path}: example {number} is damaged; save them again") from error
+    return saved
+
+
+def add_examples(path: Path, crops: Iterable[Crop], sensitivity: float | None) -> SavedExamples:
+    """Add crops to a file, or start one. A file of any other kind is refused and left as it is."""
+    before = read_examples(path) if path.exists() else SavedExamples()
+    crops = tuple(dict.fromkeys([*before.crops, *crops]))
+    if len(crops) > MOST_CROPS:
+        raise DotcountError(
+            f"{path}: would hold {len(crops)} examples, and the limit is {MOST_CROPS}; "
+            "a few of each kind are enough"
+        )
+    saved = SavedExamples(sensitivity=sensitivity or before.sensitivity, crops=crops)
+    write_bytes(path, f"{saved.model_dump_json(indent=2)}\n".encode())
+    return saved
+
+
+def _cut(image: Image.Image, box: Array, label: str) -> Crop:
+    side = float(sides(box))
+    grown = box + _CONTEXT * side * np.array([-1, -1, 1, 1])
+    window = clip_boxes(np.concatenate([np.floor(grown[:2]), np.ceil(grown[2:])]), image.size)
+    size = np.ceil((window[2:] - window[:2]) * min(1, _LARGEST_SIDE / side)).astype(int)
+    content = io.BytesIO()
+    pixels = image.resize(tuple(size), Image.Resampling.BICUBIC, tuple(window))
+    pixels.save(content, "JPEG", quality=95, subsampling=0)
+    return Crop(
+        label=label,
+        box=tuple(box),
+        window=tuple(window),
+        picture_size=image.size,
+        jpeg=content.getvalue(),
+    )
