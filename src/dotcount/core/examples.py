@@ -43,14 +43,16 @@ class Examples:
         labels = np.repeat(list(arrays), [len(array) for array in arrays.values()])
         return cls(np.concatenate(list(arrays.values())), labels, saved or SavedExamples())
 
-    @property
-    def all_boxes(self) -> Array:
-        """The boxes, then those of the crops."""
-        return np.reshape([*self.boxes, *(crop.box for crop in self.saved.crops)], (-1, 4))
+    def boxes_of(self, label: str) -> Array:
+        """A label's boxes in this picture or, if it has none, those of its crops."""
+        here = self.boxes[self.labels == label]
+        return (
+            here if len(here) else np.array([c.box for c in self.saved.crops if c.label == label])
+        )
 
     @property
     def all_labels(self) -> Array:
-        """The labels of `all_boxes`."""
+        """The labels of the boxes, then those of the crops."""
         return np.array([*self.labels, *(crop.label for crop in self.saved.crops)], dtype=str)
 
     @property

@@ -31,7 +31,7 @@ def small_objects(examples: Examples, counting: SqlnetCounting) -> Warnings:
     return tuple(
         f"the examples of {label} are under {least:.0f} pixels across, too small to count well"
         for label in examples.sought
-        if np.median(sides(examples.all_boxes[examples.all_labels == label])) < least
+        if np.median(sides(examples.boxes_of(label))) < least
     )
 
 

@@ -4,12 +4,12 @@ import numpy as np
 from PIL import Image
 
 from dotcount.core.examples import Examples
-from dotcount.core.geometry import boxes_around, clip_boxes
+from dotcount.core.geometry import boxes_around, clip_boxes, sides
 from dotcount.core.result import Result
 from dotcount.inference.doubts import small_objects
 from dotcount.inference.encoding import EncodedPicture, FewShotModel, head_inputs
 from dotcount.inference.merging import Detections, candidates, find_leaders, threshold
-from dotcount.inference.scales import choose_scale, crop_scale, scales_to_try
+from dotcount.inference.scales import choose_scale, crop_scale, scales_to_retry
 from dotcount.inference.tiling import Maps, TiledPicture
 
 _SAME_OBJECT = 0.3
@@ -65,16 +65,16 @@ class FewShotFinder:
         )
 
     def _usual_scale(self, examples: Examples, label: str) -> float:
-        """The scale for the label's boxes in this picture, or failing those, for its crops."""
-        boxes = examples.boxes[examples.labels == label]
-        boxes = boxes if len(boxes) else examples.all_boxes[examples.all_labels == label]
-        return choose_scale(boxes, self._size, self._counting)
+        return choose_scale(examples.boxes_of(label), self._size, self._counting)
 
     def _candidates(self, examples: Examples, label: str, scale: float | None) -> Detections:
-        if scale or label in examples.labels:
-            return self._at_scale(examples, label, scale)
-        scales = scales_to_try(self._usual_scale(examples, label), self._counting)
-        return max((self._at_scale(examples, label, s) for s in scales), key=_sureness)
+        first = self._at_scale(examples, label, scale)
+        if scale or self._counting.height or label in examples.labels:
+            return first
+        seen = np.sqrt(first.extents[first.scores > self._counting.threshold].prod(axis=1))
+        saved = sides(examples.boxes_of(label))
+        others = scales_to_retry(self._usual_scale(examples, label), seen, saved)
+        return max([first, *(self._at_scale(examples, label, s) for s in others)], key=_sureness)
 
     def _at_scale(self, examples: Examples, label: str, scale: float | None) -> Detections:
         picture, maps = self.maps(examples, label, scale)

@@ -9,6 +9,8 @@ from dotcount.core.saved_examples import Crop
 MAX_ENLARGEMENT = 4.0
 """Enlarging further adds time and no detail."""
 
+_NEAR_ENOUGH = 1.25
+
 
 def choose_scale(boxes: Array, size: Size, counting: SqlnetCounting) -> float:
     """The factor that brings the examples to the size that the network knows.
@@ -27,8 +29,13 @@ def crop_scale(crop: Crop, usual: float, counting: SqlnetCounting) -> float:
     return own if counting.height or not 0.5 < usual / own < 2 else usual
 
 
-def scales_to_try(usual: float, counting: SqlnetCounting) -> list[float]:
-    """For a picture with no box in it, whose objects may be from half to twice the saved size."""
-    if counting.height:
-        return [usual]
-    return list(dict.fromkeys([usual, usual / 2, min(usual * 2, MAX_ENLARGEMENT)]))
+def scales_to_retry(usual: float, seen: Array, saved: Array) -> list[float]:
+    """Other scales for objects that may be from half to twice the size of the saved ones.
+
+    `seen` holds the sides of what was found at the usual scale, and `saved` the examples'.
+    """
+    larger, smaller = usual / 2, min(usual * 2, MAX_ENLARGEMENT)
+    if not len(seen):
+        return [larger, smaller]
+    ratio = np.median(seen) / np.median(saved)
+    return [larger] if ratio > _NEAR_ENOUGH else [smaller] if ratio < 1 / _NEAR_ENOUGH else []
