@@ -58,7 +58,7 @@ def sqlnet(data: Path, out: Path, steps: int = 300) -> None:
 
 
 @app.command()
-def caapn(data: Path, out: Path, steps: int = 400) -> None:
+def caapn(data: Path, out: Path, steps: int = 300) -> None:
     """DATA holds ShanghaiTech/part_A."""
     train = partial(dotcount.train, data / "ShanghaiTech" / "part_A", preset="crowd")
     _compare(train, CAAPN, {"schedule.steps": steps}, out)
