@@ -7,10 +7,12 @@ from typing import Any
 
 from dotcount.core.errors import UsageError, require_train_extra
 from dotcount.core.examples import Boxes, Examples, LabelledBoxes
+from dotcount.core.reading import MAX_MEGAPIXELS, Reading
 from dotcount.inference.counter import Counter
 from dotcount.inference.loading import load_counter
 from dotcount.inference.model_folder import ModelFolder
-from dotcount.io.images import ImageSource
+from dotcount.io.datasets import LabelSource
+from dotcount.io.images import ImageSource, read_picture
 from dotcount.workflows.evaluate import Evaluation
 from dotcount.workflows.saving import keep_examples
 from dotcount.workflows.scoring import Scores
@@ -33,18 +35,24 @@ def save_examples(
     *,
     not_boxes: Boxes | None = None,
     sensitivity: float | None = None,
+    page: int | None = None,
+    channels: Sequence[int] | None = None,
+    max_megapixels: float = MAX_MEGAPIXELS,
 ) -> None:
     """Add a picture's examples to a file, which `Counter.count` takes as `examples=`.
 
     The other arguments are those of `Counter.count`. A file that is not there is started.
     """
-    keep_examples(Path(path), image, Examples.of(boxes, not_boxes), sensitivity)
+    picture = read_picture(image, Reading(page, channels, max_megapixels))
+    keep_examples(Path(path), picture, Examples.of(boxes, not_boxes), sensitivity)
 
 
 def evaluate(
     data: PathLike,
     model: PathLike | None = None,
     *,
+    format: str | None = None,
+    images: PathLike | None = None,
     split: str | None = None,
     only: PathLike | None = None,
     sigma: float | None = None,
@@ -57,8 +65,10 @@ def evaluate(
     """Score a model, or a file of predictions, on a labelled set.
 
     Args:
-        data: A folder in the layout of COCO or of a counting benchmark.
+        data: A label file or a folder of them, in any format, or a benchmark's folder.
         model: A shipped name or a model folder. By default, `objects`.
+        format: The labels' format, if it is in doubt.
+        images: The folder of the pictures, if they are not by the labels.
         split: `train`, `val`, `test` or `all`. By default, the set's own test split, or else its
             validation split, or else every picture that the model was not trained on.
         only: A text file with a picture's name on each line. The rest of the split is left out.
@@ -71,7 +81,13 @@ def evaluate(
         progress: Show a bar on standard error.
     """
     evaluation = Evaluation(
-        Path(data), split, _path(only), sigma, radius_rule, shots, _path(examples)
+        LabelSource(Path(data), format, _path(images)),
+        split,
+        _path(only),
+        sigma,
+        radius_rule,
+        shots,
+        _path(examples),
     )
     if predictions is None:
         return evaluation.of_model(
@@ -90,6 +106,8 @@ def train(
     preset: str | None = None,
     config: PathLike | None = None,
     settings: Mapping[str, Any] | None = None,
+    format: str | None = None,
+    images: PathLike | None = None,
     minutes: float | None = None,
     seed: int = 0,
     validation: PathLike | None = None,
@@ -102,12 +120,14 @@ def train(
     """Fine-tune a model or train a new one, and return its folder. Needs the `train` extra.
 
     Args:
-        data: One or more folders in the layout of COCO or of a counting benchmark.
+        data: One or more labelled sets, each as `evaluate` takes it.
         out: The run's folder. The same call resumes a run that was interrupted.
         model: The shipped name or model folder to fine-tune. By default, `objects`.
         preset: Start a new model from this preset instead.
         config: Or from this TOML file: a whole preset, or changes to the `preset` that it names.
         settings: Changes to the config, such as `{"schedule.learning_rate": 1e-4}`.
+        format: The labels' format, if it is in doubt.
+        images: The folder of the pictures, if they are not by the labels.
         minutes: Stop after this much training, if `schedule.steps` has not come first.
         seed: Decides the first weights and every batch.
         validation: Validate on this set's `val` split, not on that of the training sets.
@@ -123,7 +143,7 @@ def train(
 
     return run.train(
         run.Run(
-            data=_paths(data),
+            data=[LabelSource(path, format, _path(images)) for path in _paths(data)],
             out=Path(out),
             model=model,
             preset=preset,

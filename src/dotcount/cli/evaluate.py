@@ -6,14 +6,17 @@ from typing import Annotated
 
 import typer
 
+from dotcount.cli.convert import From, Images
 from dotcount.cli.output import emit
 
 
 def evaluate(
-    data: Annotated[Path, typer.Argument(help="A COCO folder, or a counting benchmark.")],
+    data: Annotated[Path, typer.Argument(help="Labels in any format, or a benchmark.")],
     model: Annotated[
         str | None, typer.Option(help="objects (the default), crowd or a model folder.")
     ] = None,
+    format: From = None,
+    images: Images = None,
     split: Annotated[
         str | None,
         typer.Option(help="train, val, test or all. By default, what the model has not seen."),
@@ -42,6 +45,8 @@ def evaluate(
     scores = api.evaluate(
         data,
         model,
+        format=format,
+        images=images,
         split=split,
         only=only,
         sigma=sigma,

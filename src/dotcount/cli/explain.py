@@ -17,14 +17,22 @@ def explain(
     model: query.Model = "objects",
     scale: query.Scale = None,
     sensitivity: query.Sensitivity = None,
+    page: query.Page = None,
+    channels: query.Channels = None,
     out: Annotated[
         Path | None, typer.Option(help="The picture to write. By default, NAME.explained.jpg here.")
     ] = None,
 ) -> None:
     """Draw why a model counted as it did."""
+    from dotcount.core.reading import Reading
     from dotcount.explain.sheet import write_explanation
+    from dotcount.inference.model_folder import ModelFolder
+    from dotcount.io.example_plan import ExamplePlan
+    from dotcount.workflows.batch.request import Request
 
     target = out or Path(f"{image.stem}.explained.jpg")
-    request = query.parse_request(model, box, not_box, examples, scale, sensitivity)
+    reading = Reading(page, query.parse_channels(channels))
+    plan = ExamplePlan.read(examples, query.parse_boxes(box, not_box), [image], reading)
+    request = Request(ModelFolder.find(model), plan, scale, sensitivity, reading=reading)
     write_explanation(image, request, target)
     emit(f"The explanation is in {target}")

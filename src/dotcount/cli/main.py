@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from dotcount.cli import count, demo, evaluate, explain, export, models, train
+from dotcount.cli import convert, count, demo, evaluate, explain, export, models, train
 from dotcount.cli.output import complain, emit, set_up
 from dotcount.core.errors import DotcountError, UsageError
 from dotcount.core.version import __version__
@@ -16,6 +16,7 @@ for command in (
     count.count,
     train.train,
     evaluate.evaluate,
+    convert.convert,
     explain.explain,
     export.export,
 ):

@@ -1,5 +1,7 @@
 """The options that say what to count, which `count` and `explain` share."""
 
+import os
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,7 +10,8 @@ import typer
 from dotcount.core.errors import UsageError
 
 if TYPE_CHECKING:
-    from dotcount.workflows.batch.local import Request
+    from dotcount.core.examples import Examples
+    from dotcount.io.region_plan import RegionPlan
 
 Box = Annotated[
     list[str] | None,
@@ -22,8 +25,27 @@ NotBox = Annotated[
     typer.Option(metavar="X1,Y1,X2,Y2", help="A box round something not to count."),
 ]
 ExamplesFile = Annotated[
-    Path | None, typer.Option("--examples", help="A file from --save-examples.", readable=False)
+    Path | None,
+    typer.Option(
+        "--examples", help="A file from --save-examples, or another tool's labels.", readable=False
+    ),
 ]
+BoxSize = Annotated[
+    float | None, typer.Option(help="The objects' width, where --examples has only points.")
+]
+Region = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="[NAME:]SHAPE",
+        help="Count only inside X1,Y1,X2,Y2, X,Y,RADIUS, a polygon, dish or a label file.",
+    ),
+]
+NotRegion = Annotated[list[str] | None, typer.Option(metavar="SHAPE", help="An area to leave out.")]
+Page = Annotated[int | None, typer.Option(help="Only this page of a stack, from 0.")]
+Channels = Annotated[
+    str | None, typer.Option(metavar="N[,N,N]", help="Up to three channels to look at, from 1.")
+]
+MaxMegapixels = Annotated[float, typer.Option(help="Refuse a larger picture.")]
 Sensitivity = Annotated[
     float | None,
     typer.Option(help="Between 0 and 1. Above 0.5, fewer are missed and more dots are false."),
@@ -34,33 +56,51 @@ Scale = Annotated[
 ]
 
 
-def parse_request(
-    model: Model,
-    box: Box,
-    not_box: NotBox,
-    examples_file: ExamplesFile,
-    scale: Scale,
-    sensitivity: Sensitivity,
-) -> "Request":
-    """Check the options, before any picture is opened."""
+def parse_boxes(box: Box, not_box: NotBox) -> "Examples":
+    """The examples that were typed."""
     from dotcount.core.annotations import DEFAULT_LABEL
     from dotcount.core.examples import Examples
-    from dotcount.inference.model_folder import ModelFolder
-    from dotcount.io.examples_file import read_examples
-    from dotcount.workflows.batch.local import Request
 
     boxes: dict[str, list[list[float]]] = {}
     for text in box or []:
         label, _, corners = text.rpartition(":")
         boxes.setdefault(label.strip() or DEFAULT_LABEL, []).append(_corners(corners))
-    saved = read_examples(examples_file) if examples_file else None
-    examples = Examples.of(boxes, [_corners(text) for text in not_box or []], saved)
-    return Request(ModelFolder.find(model), examples, scale, sensitivity)
+    return Examples.of(boxes, [_corners(text) for text in not_box or []])
+
+
+def parse_regions(region: Region, not_region: NotRegion) -> "RegionPlan":
+    """The regions that were typed."""
+    from dotcount.io.region_plan import RegionPlan
+
+    left_out = [_region(text)[1] for text in not_region or []]
+    return RegionPlan([_region(text) for text in region or []], left_out)
+
+
+def parse_channels(channels: Channels) -> list[int] | None:
+    """`3,2,1` as numbers."""
+    try:
+        return None if channels is None else [int(word) for word in channels.split(",")]
+    except ValueError:
+        raise UsageError(f"--channels {channels}: is not numbers; write 1, or 3,2,1") from None
+
+
+def _region(text: str) -> tuple[str, object]:
+    """A name, and numbers or a word. The colon of a Windows path ends no name."""
+    is_bare = os.path.lexists(text) or ":" not in text
+    name, outline = ("", text) if is_bare else text.split(":", 1)
+    try:
+        return name.strip(), _numbers(outline)
+    except ValueError:
+        return name.strip(), outline.strip()
+
+
+def _numbers(text: str) -> list[float]:
+    return [float(word) for word in re.findall(r"[^\s,;()\[\]]+", text)]
 
 
 def _corners(text: str) -> list[float]:
     try:
-        x1, y1, x2, y2 = map(float, text.strip("()[] ").split(","))
+        x1, y1, x2, y2 = _numbers(text)
     except ValueError:
         raise UsageError(
             f"the box '{text}' is not four numbers; write x1,y1,x2,y2, such as 10,20,48,60"

@@ -6,12 +6,13 @@ from typing import Annotated, Any
 
 import typer
 
+from dotcount.cli.convert import From, Images
 from dotcount.cli.output import announce_model
 from dotcount.core.errors import UsageError
 
 
 def train(
-    data: Annotated[list[Path], typer.Argument(help="COCO folders, or counting benchmarks.")],
+    data: Annotated[list[Path], typer.Argument(help="Labels in any format, or benchmarks.")],
     out: Annotated[Path, typer.Option(help="The run's folder. The same command resumes it.")],
     model: Annotated[
         str | None, typer.Option(help="Fine-tune objects (the default), crowd or a model folder.")
@@ -21,6 +22,8 @@ def train(
     settings: Annotated[
         list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change one setting.")
     ] = None,
+    format: From = None,
+    images: Images = None,
     minutes: Annotated[float | None, typer.Option(help="The most time to train for.")] = None,
     seed: Annotated[int, typer.Option(help="Decides the first weights and every batch.")] = 0,
     validation: Annotated[Path | None, typer.Option(help="Validate on this set instead.")] = None,
@@ -44,6 +47,8 @@ def train(
         preset=preset,
         config=config,
         settings=dict(map(parse_setting, settings or [])),
+        format=format,
+        images=images,
         minutes=minutes,
         seed=seed,
         validation=validation,

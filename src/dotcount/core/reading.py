@@ -12,20 +12,21 @@ MAX_MEGAPIXELS = 2000
 
 @dataclass(frozen=True)
 class Reading:
-    """Pages and channels are numbered from 1, as in Fiji and QGIS."""
+    """The choices that apply to any picture, whatever is counted in it."""
 
     page: int | None = None
+    """Of a stack, from 0."""
     channels: Sequence[int] | None = None
-    """One to show in grey, or two or three to show as red, green and blue."""
+    """From 1, as in Fiji and QGIS. One shows as grey, and two or three as red, green and blue."""
     max_megapixels: float = MAX_MEGAPIXELS
 
     def __post_init__(self) -> None:
-        if self.page is not None and not _is_ordinal(self.page):
-            raise UsageError(f"there is no page {self.page!r}; pages are numbered from 1")
+        if self.page is not None and not _is_whole(self.page, least=0):
+            raise UsageError(f"there is no page {self.page!r}; pages are numbered from 0")
         if self.channels is not None and not (
             isinstance(self.channels, Sequence)
             and 1 <= len(self.channels) <= 3
-            and all(map(_is_ordinal, self.channels))
+            and all(_is_whole(channel, least=1) for channel in self.channels)
         ):
             raise UsageError(
                 f"the channels {self.channels!r} cannot be shown; "
@@ -38,5 +39,5 @@ class Reading:
             )
 
 
-def _is_ordinal(value: object) -> bool:
-    return isinstance(value, Integral) and int(value) >= 1
+def _is_whole(value: object, least: int) -> bool:
+    return isinstance(value, Integral) and int(value) >= least

@@ -1,10 +1,9 @@
 """The parts of a picture to count in, and to leave out."""
 
 import itertools
-from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from numbers import Real
-from typing import Any, Final, Literal, Self
+from typing import Any, Final, Self
 
 import numpy as np
 
@@ -14,10 +13,8 @@ from dotcount.core.shapes import Shape, as_shape
 
 DISH: Final = "dish"
 
-Outline = Sequence[float] | Sequence[Sequence[float]] | Array | Literal["dish"]
-"""(x1, y1, x2, y2), (x, y, radius), a polygon's corners, or "dish"."""
-Outlines = Sequence[Outline] | Array | Literal["dish"]
-NamedOutlines = Outlines | Mapping[str, Outline | Outlines]
+NamedOutline = tuple[str, object]
+"""A name, which may be empty, and `DISH` or the numbers of a shape."""
 
 
 @dataclass(frozen=True)
@@ -31,19 +28,7 @@ class Regions:
     """The names of the regions that still wait for the picture's Petri dish."""
 
     @classmethod
-    def of(cls, regions: NamedOutlines | None = None, not_regions: Outlines | None = None) -> Self:
-        """Check regions as a user gives them: a list, or one or more outlines for each name."""
-        if isinstance(regions, Mapping):
-            if not all(isinstance(name, str) and name.strip() for name in regions):
-                raise UsageError("a region's name is empty or is not text; give each one a name")
-            # A name with no outline is kept, to be refused as no shape.
-            pairs = [(name, each) for name, g in regions.items() for each in _outlines(g) or [g]]
-        else:
-            pairs = [("", each) for each in _outlines(regions)]
-        return cls.from_pairs(pairs, _outlines(not_regions))
-
-    @classmethod
-    def from_pairs(cls, pairs: Sequence[tuple[str, object]], left_out: Sequence[object]) -> Self:
+    def of(cls, pairs: Sequence[NamedOutline], left_out: Sequence[object] = ()) -> Self:
         """Outlines that share a name are one region. Those with the empty one are numbered."""
         named: dict[str, tuple[Shape, ...]] = {}
         dishes, taken = [], {name for name, _ in pairs}
@@ -83,29 +68,12 @@ class Regions:
         return {name: _in_any(shapes, points) for name, shapes in self.named.items()}
 
     def as_arguments(self) -> tuple[dict[str, list[Any]], list[list[float]]]:
-        """The reverse of `of`, in plain numbers."""
+        """In plain numbers, as `Counter.count` takes `regions` and `not_regions`."""
         named = {
             name: [shape.numbers() for shape in shapes] + [DISH] * (name in self.dishes)
             for name, shapes in self.named.items()
         }
         return named, [shape.numbers() for shape in self.left_out]
-
-
-def _outlines(given: object) -> list[object]:
-    """Take one outline, or a list of them. No outline is as short as a polygon's corner."""
-    if given is None:
-        return []
-    if isinstance(given, str) or not isinstance(given, Iterable):
-        return [given]
-    parts = list(given)
-    is_one = parts and all(
-        isinstance(part, Real) or (isinstance(part, Sized) and _is_corner(part)) for part in parts
-    )
-    return [given] if is_one else parts
-
-
-def _is_corner(part: Any) -> bool:
-    return len(part) == 2 and all(isinstance(value, Real) for value in part)
 
 
 def _in_any(shapes: Iterable[Shape], points: Array) -> Array:

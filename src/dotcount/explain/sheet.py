@@ -8,8 +8,9 @@ from dotcount.explain.anchor_levels import level_panels
 from dotcount.inference.loading import load_engine
 from dotcount.io.drawing import mark
 from dotcount.io.heatmaps import side_by_side
-from dotcount.io.images import write_image
-from dotcount.workflows.batch.local import Batch, Request
+from dotcount.io.images import read_picture, write_image
+from dotcount.workflows.batch.local import Batch
+from dotcount.workflows.batch.request import Request
 
 
 def write_explanation(image: Path, request: Request, target: Path) -> None:
@@ -21,11 +22,12 @@ def write_explanation(image: Path, request: Request, target: Path) -> None:
     config = request.model.manifest.config
     if not isinstance(config, CaapnConfig):
         require_train_extra("Grad-CAM")
-    picture, result = Batch(request).count(image)
+    batch, picture = Batch(request), read_picture(image, request.reading)
+    result, examples = batch.count(picture), request.examples.for_picture(image)
     if isinstance(config, CaapnConfig):
-        panels = level_panels(picture, config, load_engine(request.model), request.scale)
+        panels = level_panels(picture.image, config, load_engine(request.model), request.scale)
     else:
         from dotcount.explain.grad_cam import attention_panels
 
-        panels = attention_panels(picture, request.model, request.examples, request.scale)
-    write_image(side_by_side([mark(picture, result, request.examples), *panels]), target)
+        panels = attention_panels(picture.image, request.model, examples, request.scale)
+    write_image(side_by_side([mark(picture.image, result, examples), *panels]), target)

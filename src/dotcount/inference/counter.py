@@ -1,7 +1,7 @@
 """The public face of a model."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from numbers import Real
@@ -12,15 +12,19 @@ from PIL import Image
 from dotcount.core.config import CaapnConfig, Config
 from dotcount.core.errors import UsageError
 from dotcount.core.examples import Boxes, Examples, LabelledBoxes
+from dotcount.core.reading import MAX_MEGAPIXELS, Reading
 from dotcount.core.result import Result
 from dotcount.core.saved_examples import SavedExamples
+from dotcount.core.shapes import Circle
 from dotcount.inference.crowd import CrowdFinder
 from dotcount.inference.doubts import darkness
 from dotcount.inference.encoding import FewShotModel
 from dotcount.inference.engines import Engine
 from dotcount.inference.few_shot import FewShotFinder
-from dotcount.io.examples_file import read_examples
-from dotcount.io.images import ImageSource, read_image
+from dotcount.io.drawing.preview import Preview
+from dotcount.io.example_plan import ExamplePlan
+from dotcount.io.images import ImageSource, Picture, read_picture
+from dotcount.io.region_plan import NamedOutlines, Outlines, RegionPlan
 
 ExamplesSource = str | os.PathLike[str] | SavedExamples
 
@@ -69,9 +73,16 @@ class Scene:
     """
 
     def __init__(
-        self, finder: CrowdFinder | FewShotFinder, config: Config, warnings: tuple[str, ...]
+        self,
+        finder: CrowdFinder | FewShotFinder,
+        config: Config,
+        picture: Picture,
+        reading: Reading,
     ) -> None:
-        self._finder, self._config, self._warnings = finder, config, warnings
+        self._finder, self._config = finder, config
+        self._picture, self._reading = picture, reading
+        self._warnings = picture.warnings + darkness(picture.image)
+        self._preview = Preview.of(picture.image)
 
     def count(
         self,
@@ -79,18 +90,46 @@ class Scene:
         *,
         not_boxes: Boxes | None = None,
         examples: ExamplesSource | None = None,
+        box_size: float | None = None,
+        regions: NamedOutlines | None = None,
+        not_regions: Outlines | None = None,
         scale: float | None = None,
         sensitivity: float | None = None,
     ) -> Result:
         """Count in this picture. The arguments are those of `Counter.count`."""
-        shown = Examples.of(boxes, not_boxes, _saved(examples))
+        picture = self._picture
+        shown = self._with_file(Examples.of(boxes, not_boxes), examples, box_size)
         check_request(self._config, shown, scale, sensitivity)
+        wanted = RegionPlan.of(regions, not_regions).for_picture(picture.path)
+        where = wanted.placed(picture.image.size, self._find_dish)
         sensitivity = sensitivity or shown.saved.sensitivity
         if isinstance(self._finder, CrowdFinder):
             result = self._finder.find(scale, sensitivity)
         else:
             result = self._finder.find(shown, scale, sensitivity)
-        return replace(result, warnings=self._warnings + result.warnings)
+        return replace(
+            result[where.keeps(result.points)],
+            warnings=self._warnings + result.warnings,
+            regions=where,
+            georeference=picture.georeference,
+            preview=self._preview,
+        )
+
+    def _with_file(
+        self, boxes: Examples, file: ExamplesSource | None, box_size: float | None
+    ) -> Examples:
+        if isinstance(file, SavedExamples | None):
+            return replace(boxes, saved=file or SavedExamples())
+        if not isinstance(file, str | os.PathLike):
+            raise UsageError("examples= takes the path of a file; give boxes with boxes=")
+        image = self._picture.path
+        plan = ExamplePlan.read(Path(file), boxes, [image], self._reading, box_size=box_size)
+        return plan.for_picture(image)
+
+    def _find_dish(self) -> Circle:
+        from dotcount.inference.dish import find_dish  # SciPy's filters are slow to import.
+
+        return find_dish(self._picture.image)
 
 
 class Counter:
@@ -116,8 +155,14 @@ class Counter:
         *,
         not_boxes: Boxes | None = None,
         examples: ExamplesSource | None = None,
+        box_size: float | None = None,
+        regions: NamedOutlines | None = None,
+        not_regions: Outlines | None = None,
         scale: float | None = None,
         sensitivity: float | None = None,
+        page: int | None = None,
+        channels: Sequence[int] | None = None,
+        max_megapixels: float = MAX_MEGAPIXELS,
     ) -> Result:
         """Find the objects in a picture.
 
@@ -126,25 +171,41 @@ class Counter:
             boxes: Examples as (x1, y1, x2, y2), or a dict with such a list for each label.
                 A crowd model takes none.
             not_boxes: Examples of what must not be counted.
-            examples: A file from `dotcount.save_examples`, in place of boxes or beside them.
+            examples: A file from `dotcount.save_examples`, or another tool's labels, in place of
+                boxes or beside them.
+            box_size: The objects' width in pixels, where those labels are bare points.
+            regions: Count only inside these: (x1, y1, x2, y2), (x, y, radius), a polygon's
+                corners, "dish" or a label file. A list gives several, and a dict names them.
+            not_regions: Areas to leave out.
             scale: Resize the picture by this factor, instead of the one that the model would
                 choose. Results are in the original's pixels either way.
             sensitivity: Between 0 and 1. Higher misses fewer objects, and marks more that are
                 not there. By default, the examples file's, or else 0.5.
+            page: The page of a stack, from 0.
+            channels: One channel to show as grey, or up to three as red, green and blue, from 1.
+            max_megapixels: Refuse a larger picture, without decoding it.
         """
-        return self.encode(image).count(
-            boxes, not_boxes=not_boxes, examples=examples, scale=scale, sensitivity=sensitivity
+        scene = self.encode(image, page=page, channels=channels, max_megapixels=max_megapixels)
+        return scene.count(
+            boxes,
+            not_boxes=not_boxes,
+            examples=examples,
+            box_size=box_size,
+            regions=regions,
+            not_regions=not_regions,
+            scale=scale,
+            sensitivity=sensitivity,
         )
 
-    def encode(self, image: ImageSource) -> Scene:
+    def encode(
+        self,
+        image: ImageSource,
+        *,
+        page: int | None = None,
+        channels: Sequence[int] | None = None,
+        max_megapixels: float = MAX_MEGAPIXELS,
+    ) -> Scene:
         """Open a picture for several queries that share the slow part."""
-        picture = read_image(image)
-        return Scene(self._finder(picture), self._config, darkness(picture))
-
-
-def _saved(examples: ExamplesSource | None) -> SavedExamples | None:
-    if isinstance(examples, str | os.PathLike):
-        return read_examples(Path(examples))
-    if not isinstance(examples, SavedExamples | None):
-        raise UsageError("examples= takes the path of an examples file; give boxes with boxes=")
-    return examples
+        reading = Reading(page, channels, max_megapixels)
+        picture = read_picture(image, reading)
+        return Scene(self._finder(picture.image), self._config, picture, reading)

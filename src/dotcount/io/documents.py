@@ -13,8 +13,13 @@ T = TypeVar("T")
 
 def read_text(path: Path) -> str:
     """The text of a UTF-8 file."""
+    return decode_text(read_bytes(path), path)
+
+
+def decode_text(content: bytes, path: Path) -> str:
+    """The text in the bytes of the UTF-8 file at `path`."""
     try:
-        return read_bytes(path).decode("utf-8-sig")
+        return content.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         raise DotcountError(f"{path}: not UTF-8 text; save it as UTF-8") from error
 

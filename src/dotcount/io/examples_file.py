@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from dotcount.core.errors import DotcountError
 from dotcount.core.examples import Examples
-from dotcount.core.files import write_bytes
+from dotcount.core.files import read_bytes, write_bytes
 from dotcount.core.geometry import Array, clip_boxes, sides
 from dotcount.core.saved_examples import FORMAT_VERSION, MOST_CROPS, Crop, SavedExamples
 from dotcount.io.documents import read_json
@@ -33,6 +33,11 @@ def cut_crops(image: Image.Image, examples: Examples) -> list[Crop]:
     examples = examples.within(image.size)
     pairs = zip(examples.boxes, examples.labels.tolist(), strict=True)
     return [_cut(image, box, label) for box, label in pairs]
+
+
+def is_examples_file(path: Path) -> bool:
+    """Whether a file is meant as saved examples, whole or not, as against another tool's labels."""
+    return path.suffix.lower() == ".examples" or b'"crops"' in read_bytes(path)[:200]
 
 
 def read_examples(path: Path) -> SavedExamples:

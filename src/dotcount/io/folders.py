@@ -1,7 +1,8 @@
-"""Finding the pictures in a folder."""
+"""Finding the pictures, or other files, in a folder."""
 
 import os
 import re
+from collections.abc import Collection
 from pathlib import Path
 
 IMAGE_SUFFIXES = frozenset(
@@ -12,18 +13,30 @@ IMAGE_SUFFIXES = frozenset(
 _SYSTEM_FOLDERS = frozenset({"$RECYCLE.BIN", "@eaDir", "__MACOSX"})
 """Where Windows, a Synology drive and a Mac's zip files keep copies and thumbnails."""
 
+EXPORT_STAMP = ".dotcount"
+"""The file that marks a folder which `count --format` wrote."""
+
 
 def list_images(folder: Path) -> list[Path]:
-    """The pictures in a folder and below it, in natural order, without hidden ones."""
+    """The pictures in a folder and below it."""
+    return list_files(folder, IMAGE_SUFFIXES)
+
+
+def list_files(folder: Path, suffixes: Collection[str]) -> list[Path]:
+    """In natural order, past hidden files, Excel's locks and the folders of `count --format`."""
     found = []
     for parent, folders, files in os.walk(folder):
-        folders[:] = [name for name in folders if not _is_hidden(name)]
+        folders[:] = [
+            name
+            for name in folders
+            if not _is_hidden(name) and not os.path.isfile(Path(parent, name, EXPORT_STAMP))
+        ]
         found += [Path(parent, name) for name in files if not _is_hidden(name)]
-    return sorted((p for p in found if p.suffix.lower() in IMAGE_SUFFIXES), key=_natural_key)
+    return sorted((p for p in found if p.suffix.lower() in suffixes), key=_natural_key)
 
 
 def _is_hidden(name: str) -> bool:
-    return name.startswith(".") or name in _SYSTEM_FOLDERS
+    return name.startswith((".", "~$")) or name in _SYSTEM_FOLDERS
 
 
 def _natural_key(path: Path) -> tuple[list[str | int], str]:

@@ -1,36 +1,35 @@
 """Points in map coordinates, for QGIS and other programs that read through GDAL."""
 
 import json
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from dotcount.core.files import write_bytes
-from dotcount.core.georeference import Georeference
-from dotcount.core.result import Result
 
 _WGS_84 = 4326
 
 
-def write_geojson(path: Path, result: Result, place: Georeference) -> None:
-    """Write a feature a point, in the picture's own coordinate system.
+def write_geojson(path: Path, line: Mapping[str, Any]) -> None:
+    """Write the points of a `count --json` line, in the picture's own coordinate system.
 
     RFC 7946 knows only WGS 84. Any other system is named in the `crs` member of the 2008
     specification, which GDAL reads.
     """
     document: dict[str, Any] = {"type": "FeatureCollection"}
-    if place.epsg not in (None, _WGS_84):
-        name = f"urn:ogc:def:crs:EPSG::{place.epsg}"
+    if line["epsg"] not in (None, _WGS_84):
+        name = f"urn:ogc:def:crs:EPSG::{line['epsg']}"
         document["crs"] = {"type": "name", "properties": {"name": name}}
     document["features"] = [
         {
             "type": "Feature",
             "geometry": {"type": "Point", "coordinates": position},
-            "properties": {"label": label, "score": round(score, 4)},
+            "properties": {"label": label, "score": score},
         }
         for position, label, score in zip(
-            place.to_map(result.points).round(9).tolist(),
-            result.labels.tolist(),
-            result.scores.tolist(),
+            line["map_points"],
+            line["labels"],
+            line["scores"],
             strict=True,
         )
     ]

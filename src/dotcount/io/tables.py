@@ -1,22 +1,38 @@
 """CSV files that a spreadsheet opens rightly."""
 
 import csv
+import io
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from dotcount.core.files import atomically
+from dotcount.core.files import write_bytes
 
+FOR_EXCEL = "utf-8-sig"
+"""Without the byte-order mark, Excel garbles accents."""
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def write_csv(path: Path, rows: Iterable[Sequence[object]]) -> None:
-    """Write rows. Excel needs the byte-order mark, and would run text that looks like a formula."""
-    with (
-        atomically(path) as scratch,
-        scratch.open("w", newline="", encoding="utf-8-sig", errors="backslashreplace") as file,
-    ):
-        csv.writer(file).writerows(map(_as_text, row) for row in rows)
+    """Write rows for Excel."""
+    write_bytes(path, csv_bytes(rows, FOR_EXCEL))
 
 
-def _as_text(cell: object) -> object:
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell
+def csv_bytes(rows: Iterable[Sequence[object]], encoding: str = "utf-8") -> bytes:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    text = io.StringIO()
+    csv.writer(text).writerows(map(_guarded, row) for row in rows)
+    return text.getvalue().encode(encoding, errors="backslashreplace")
+
+
+def needs_guard(cell: str) -> bool:
+    """Text that only looks guarded is guarded too, so that reading can undo it."""
+    return cell.lstrip("'").startswith(_FORMULA_STARTS)
+
+
+def unguarded(cell: str) -> str:
+    """A cell without the apostrophe that kept it from being a formula."""
+    return cell.removeprefix("'") if needs_guard(cell) else cell
+
+
+def _guarded(cell: object) -> object:
+    return f"'{cell}" if isinstance(cell, str) and needs_guard(cell) else cell

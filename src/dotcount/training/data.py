@@ -9,7 +9,7 @@ from pathlib import Path
 from dotcount.core.annotations import Radius, Sample
 from dotcount.core.config import CaapnConfig, Config
 from dotcount.core.errors import UsageError
-from dotcount.io.datasets import read_dataset
+from dotcount.io.datasets import LabelSource, read_dataset
 from dotcount.io.datasets.splits import all_splits, split_samples, subset
 from dotcount.io.folders import list_images
 from dotcount.training.sources import Sources
@@ -32,13 +32,13 @@ class Validation:
 
 def gather(
     config: Config,
-    data: Sequence[Path],
+    data: Sequence[LabelSource],
     validation: Path | None,
     backgrounds: Sequence[Path],
     cutouts: Path | None,
 ) -> tuple[Sources, Validation]:
     """Train on each set's `train` split, and validate on its `val`, or on another set's."""
-    datasets = [read_dataset(path) for path in data]
+    datasets = [read_dataset(*source) for source in data]
     if not datasets or len({dataset.name for dataset in datasets}) < len(datasets):
         raise UsageError("give one or more labelled sets, in folders with different names")
     training = {}

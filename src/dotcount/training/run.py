@@ -30,6 +30,7 @@ from dotcount.export.model import trace_graphs
 from dotcount.inference.engines.pytorch import TorchEngine
 from dotcount.inference.loading import counter_to_score
 from dotcount.inference.model_folder import ModelFolder, write_model
+from dotcount.io.datasets import LabelSource
 from dotcount.nets.base import ExtraModule, Network
 from dotcount.nets.build import new_network, pack_weights, saved_network
 from dotcount.nets.caapn.network import Caapn
@@ -59,7 +60,7 @@ _FINE_TUNING_VIEWS = 2000
 class Run:
     """What `dotcount.train` was asked for. Its docstring describes the fields."""
 
-    data: Sequence[Path]
+    data: Sequence[LabelSource]
     out: Path
     model: str | os.PathLike[str] | None
     preset: str | None

@@ -4,10 +4,10 @@ from pathlib import Path
 
 from dotcount.core.examples import Examples
 from dotcount.core.result import Result
+from dotcount.inference.loading import load_counter
 from dotcount.inference.model_folder import ModelFolder
 from dotcount.io.drawing import mark
-from dotcount.io.images import write_image
-from dotcount.workflows.batch.local import Batch, Request
+from dotcount.io.images import read_image, write_image
 
 PHOTO = Path(__file__).parents[1] / "samples" / "coins.png"
 CREDIT = "Greek coins from Pompeii, Brooklyn Museum; no known copyright restrictions"
@@ -17,6 +17,7 @@ BOXES = ((131, 28, 179, 74), (24, 103, 67, 146), (220, 240, 269, 288))
 def run_demo(target: Path) -> Result:
     """Count the coins from three examples, and write the marked picture."""
     examples = Examples.of({"coin": BOXES})
-    picture, result = Batch(Request(ModelFolder.find("objects"), examples)).count(PHOTO)
+    picture = read_image(PHOTO)
+    result = load_counter(ModelFolder.find("objects")).count(picture, **examples.as_arguments())
     write_image(mark(picture, result, examples), target)
     return result

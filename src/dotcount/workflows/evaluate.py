@@ -19,7 +19,7 @@ from dotcount.core.saved_examples import SavedExamples
 from dotcount.inference.counter import check_request
 from dotcount.inference.loading import counter_to_score, load_engine
 from dotcount.inference.model_folder import ModelFolder
-from dotcount.io.datasets import read_dataset
+from dotcount.io.datasets import LabelSource, read_dataset
 from dotcount.io.datasets.splits import listed_samples, split_samples
 from dotcount.io.examples_file import read_examples
 from dotcount.io.predictions import Prediction, read_predictions
@@ -34,7 +34,7 @@ log = logging.getLogger(__name__)
 class Evaluation:
     """What `dotcount.evaluate` was asked for. Its docstring describes the fields."""
 
-    data: Path
+    data: LabelSource
     split: str | None
     only: Path | None
     sigma: float | None
@@ -58,7 +58,7 @@ class Evaluation:
 
     def of_model(self, model: ModelFolder, progress: bool) -> Scores:
         """Count every picture of the split, and score the counts."""
-        dataset = read_dataset(self.data)
+        dataset = read_dataset(*self.data)
         seen = {picture for run in model.manifest.training for picture in run.pictures.split()}
         samples = self._samples(dataset, seen)
         counter = counter_to_score(model.manifest.config, load_engine(model))
@@ -69,7 +69,7 @@ class Evaluation:
 
     def of_predictions(self, file: Path) -> Scores:
         """Score a file's points, which must cover every picture of the split."""
-        dataset = read_dataset(self.data)
+        dataset = read_dataset(*self.data)
         by_name = defaultdict(list)
         for prediction in read_predictions(file):
             by_name[prediction.image.name.casefold()].append(prediction)

@@ -14,7 +14,7 @@ from PIL import Image
 
 from dotcount import DotcountError
 from dotcount.core.reading import Reading
-from dotcount.io.images import pillow_file, read_header, read_image, read_picture
+from dotcount.io.images import pillow_decoder, read_header, read_image, read_picture
 from helpers.pictures import GREY, PIXELS, STORED, as_rgb, encoded, tiff
 
 IMAGE = Image.fromarray(PIXELS)
@@ -101,7 +101,7 @@ def test_a_heic_photo_is_upright():
 
 
 def test_heic_without_its_extra_names_the_extra(monkeypatch):
-    monkeypatch.setattr(pillow_file, "find_spec", lambda name: None)
+    monkeypatch.setattr(pillow_decoder, "find_spec", lambda name: None)
     with pytest.raises(DotcountError, match=r'pip install "\.\[heic\]"'):
         read_image(b"\0\0\0\x18ftypheic" + bytes(20))
 
@@ -114,12 +114,12 @@ def test_any_shape_is_read(shape):
 def test_an_animation_is_read_frame_by_frame():
     first, second = (Image.new("RGB", (4, 4), colour) for colour in ("red", "blue"))
     gif = encoded(first, "GIF", save_all=True, append_images=[second])
-    assert_array_equal(read_picture(gif, Reading(page=2)).image, second)
-    assert "only page 1" in read_picture(Image.open(io.BytesIO(gif)), Reading()).warnings[0]
+    assert_array_equal(read_picture(gif, Reading(page=1)).image, second)
+    assert "only page 0" in read_picture(Image.open(io.BytesIO(gif)), Reading()).warnings[0]
     with pytest.raises(DotcountError, match=r"holds 2 pages.*--page"):
         read_image(gif)
-    with pytest.raises(DotcountError, match="no page 3"):
-        read_picture(gif, Reading(page=3))
+    with pytest.raises(DotcountError, match="no page 2"):
+        read_picture(gif, Reading(page=2))
 
 
 def test_channels_are_picked_in_the_order_given():
@@ -138,7 +138,7 @@ def test_channels_are_picked_in_the_order_given():
 @pytest.mark.parametrize(
     "options",
     [
-        {"page": 0},
+        {"page": -1},
         {"channels": [0]},
         {"channels": [1, 2, 3, 4]},
         {"channels": "1"},
@@ -146,7 +146,7 @@ def test_channels_are_picked_in_the_order_given():
     ],
 )
 def test_a_senseless_option_is_refused(options):
-    with pytest.raises(DotcountError, match=r"numbered from 1|above 0"):
+    with pytest.raises(DotcountError, match=r"numbered from|above 0"):
         Reading(**options)
 
 

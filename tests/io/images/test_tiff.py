@@ -8,7 +8,7 @@ from PIL import Image
 
 from dotcount import DotcountError
 from dotcount.core.reading import Reading
-from dotcount.io.images import open_picture, read_image, read_page, read_picture
+from dotcount.io.images import open_picture, read_image, read_picture
 from helpers.pictures import GREY, PIXELS, as_rgb, encoded, tiff
 
 DEEP = PIXELS * np.uint16(16)
@@ -17,7 +17,7 @@ FIRST = DEEP.transpose(2, 0, 1)
 
 def pages(content):
     with open_picture(content) as file:
-        return [read_page(file, Reading(page=n + 1)).image for n in range(file.page_count())]
+        return [file.read(Reading(page=page)).image for page in file.pages(Reading())]
 
 
 def planes(*parts, **options):

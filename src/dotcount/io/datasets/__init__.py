@@ -1,25 +1,46 @@
-"""Labelled sets, recognised from their folders. Each layout has one module."""
+"""Labelled sets, recognised from their folders. Each benchmark has one module."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 from dotcount.core.annotations import Dataset
 from dotcount.core.errors import DotcountError
-from dotcount.io.datasets import carpk, coco, fsc147, jhu_crowd, nwpu_crowd, shanghaitech, ucf_qnrf
+from dotcount.io.datasets import (
+    carpk,
+    fsc147,
+    jhu_crowd,
+    nwpu_crowd,
+    own_labels,
+    shanghaitech,
+    ucf_qnrf,
+)
+from dotcount.io.formats.reading import EXPECTED, NoLabelsError
 
-_LAYOUTS = (shanghaitech, ucf_qnrf, jhu_crowd, nwpu_crowd, carpk, fsc147, coco)
+_BENCHMARKS = (shanghaitech, ucf_qnrf, jhu_crowd, nwpu_crowd, carpk, fsc147)
 
 
-def read_dataset(path: Path) -> Dataset:
-    """Read the set at `path`, whichever layout it has."""
-    if not path.exists():
-        raise DotcountError(f"{path}: no such folder; check the path")
-    for layout in _LAYOUTS:
-        if layout.recognises(path):
-            dataset: Dataset = layout.read(path)
-            _check_pictures(dataset, path)
-            return dataset
-    expected = "; or ".join(layout.EXPECTED for layout in _LAYOUTS)
-    raise DotcountError(f"{path}: not a labelled set that dotcount knows; expected {expected}")
+class LabelSource(NamedTuple):
+    """The arguments of `read_dataset`."""
+
+    path: Path
+    format: str | None = None
+    images: Path | None = None
+
+
+def read_dataset(path: Path, format: str | None = None, images: Path | None = None) -> Dataset:
+    """Read a benchmark's folder, or labels in any format, as `read_labels` takes them."""
+    layout = None if format else next((b for b in _BENCHMARKS if b.recognises(path)), None)
+    try:
+        dataset: Dataset = layout.read(path) if layout else own_labels.read(path, format, images)
+    except NoLabelsError as error:
+        if format:
+            raise
+        expected = "; or ".join([*(benchmark.EXPECTED for benchmark in _BENCHMARKS), EXPECTED])
+        raise DotcountError(
+            f"{path}: not a labelled set that dotcount knows; expected {expected}"
+        ) from error
+    _check_pictures(dataset, path)
+    return dataset
 
 
 def _check_pictures(dataset: Dataset, path: Path) -> None:

@@ -1,8 +1,8 @@
 """Pictures as a viewer shows them: upright, in 8-bit RGB."""
 
-from dotcount.io.images.opening import open_picture, read_header
-from dotcount.io.images.picture import Header, Picture, PictureFile
-from dotcount.io.images.reading import ImageSource, read_image, read_page, read_picture
+from dotcount.io.images.opening import PictureFile, open_picture, read_header
+from dotcount.io.images.picture import Header, Picture
+from dotcount.io.images.reading import ImageSource, read_image, read_picture
 from dotcount.io.images.writing import write_image
 
 __all__ = [
@@ -13,7 +13,6 @@ __all__ = [
     "open_picture",
     "read_header",
     "read_image",
-    "read_page",
     "read_picture",
     "write_image",
 ]

@@ -3,61 +3,86 @@
 import io
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
-
-from PIL import UnidentifiedImageError
+from typing import BinaryIO
 
 from dotcount.core.errors import DotcountError
-from dotcount.io.images.picture import Header, PictureFile
-from dotcount.io.images.pillow_file import PillowFile
+from dotcount.core.reading import Reading
+from dotcount.io.images.capture import Capture
+from dotcount.io.images.picture import Decoder, Header, Picture
+from dotcount.io.images.pillow_decoder import PillowDecoder
+from dotcount.io.images.refusals import explained, refuse_size
 
 FileSource = str | os.PathLike[str] | bytes
 
 _TIFF_STARTS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 
 
+class PictureFile:
+    """An open file of one or more pages. Every error names it."""
+
+    def __init__(self, source: FileSource, decoder: Decoder) -> None:
+        self._path = None if isinstance(source, bytes) else Path(source)
+        self._source, self._decoder = source, decoder
+
+    def header(self) -> Header:
+        """Of the first page."""
+        with explained(self._source):
+            return self._decoder.header(0)
+
+    def capture(self) -> Capture:
+        """When and where it was taken. Damaged tags are no reason to refuse the picture."""
+        with suppress(DotcountError), explained(self._source):
+            return self._decoder.capture()
+        return Capture()
+
+    def pages(self, reading: Reading) -> list[int | None]:
+        """The pages that were asked for, if within the limit. A lone picture's page is None."""
+        with explained(self._source):
+            count = self._decoder.page_count()
+            if reading.page is not None and reading.page >= count:
+                raise DotcountError(f"has no page {reading.page}; choose from 0 to {count - 1}")
+            wanted = range(count) if reading.page is None else [reading.page]
+            for page in wanted:
+                refuse_size(self._decoder.header(page).size, reading.max_megapixels)
+        return [*wanted] if count > 1 else [None]
+
+    def read(self, reading: Reading) -> Picture:
+        """Decode the page that was asked for, or the only one."""
+        page, *others = self.pages(reading)
+        with explained(self._source):
+            if others:
+                raise DotcountError(
+                    f"holds {len(others) + 1} pages; choose one with --page (page= in Python)"
+                )
+            return replace(self._decoder.decode(page or 0, reading.channels), path=self._path)
+
+
 def read_header(path: FileSource) -> Header:
     """Read the size and orientation of a file's first page, and decode nothing."""
     with open_picture(path) as file:
-        return file.header(0)
+        return file.header()
 
 
 @contextmanager
 def open_picture(source: FileSource) -> Iterator[PictureFile]:
-    """Open a file or its bytes. An error inside the block is reported as the file's, by name."""
-    with (
-        explained(source),
-        io.BytesIO(source) if isinstance(source, bytes) else Path(source).open("rb") as stream,
-    ):
-        start = stream.read(32)
-        stream.seek(0)
-        if start.startswith(_TIFF_STARTS):
-            from dotcount.io.images.tiff_file import TiffStack
-
-            yield TiffStack(stream)
-        else:
-            yield PillowFile(stream, start)
+    """Open a file, or its bytes."""
+    with ExitStack() as opened:
+        with explained(source):
+            if isinstance(source, bytes):
+                decoder = _decoder(io.BytesIO(source))
+            else:
+                decoder = _decoder(opened.enter_context(Path(source).open("rb")))
+        yield PictureFile(source, decoder)
 
 
-@contextmanager
-def explained(source: object) -> Iterator[None]:
-    """Turn whatever goes wrong in reading `source` into one line that names it."""
-    name = os.fspath(source) if isinstance(source, str | os.PathLike) else "the picture"
-    try:
-        yield
-    except DotcountError as error:
-        raise DotcountError(f"{name}: {error}") from error
-    except FileNotFoundError as error:
-        raise DotcountError(f"{name}: no such file; check the path") from error
-    except UnidentifiedImageError as error:
-        raise DotcountError(
-            f"{name}: not a picture that dotcount can read; save it as JPEG, PNG or TIFF"
-        ) from error
-    except MemoryError as error:
-        raise DotcountError(f"{name}: does not fit in memory; count it in parts") from error
-    except Exception as error:  # On a damaged file, the decoders raise errors of every kind.
-        reason = getattr(error, "strerror", None) or " ".join(str(error).split())
-        raise DotcountError(
-            f"{name}: cannot be read ({reason}); check that it is a whole, readable picture"
-        ) from error
+def _decoder(stream: BinaryIO) -> Decoder:
+    start = stream.read(32)
+    stream.seek(0)
+    if not start.startswith(_TIFF_STARTS):
+        return PillowDecoder(stream, start)
+    from dotcount.io.images.tiff_decoder import TiffDecoder
+
+    return TiffDecoder(stream)

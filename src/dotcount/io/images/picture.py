@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Protocol
 
 from PIL import Image
@@ -29,15 +30,16 @@ class Picture:
     warnings: tuple[str, ...] = ()
     """What the source holds and `image` does not show."""
     georeference: Georeference | None = None
+    path: Path | None = None
 
 
-class PictureFile(Protocol):
-    """An open file. Pages are indexed from 0, and only `decode` touches the pixels."""
+class Decoder(Protocol):
+    """Reads one kind of file. Only `decode` touches the pixels."""
 
     def page_count(self) -> int: ...
 
-    def header(self, index: int) -> Header: ...
+    def header(self, page: int) -> Header: ...
 
     def capture(self) -> Capture: ...
 
-    def decode(self, index: int, channels: Sequence[int] | None) -> Picture: ...
+    def decode(self, page: int, channels: Sequence[int] | None) -> Picture: ...

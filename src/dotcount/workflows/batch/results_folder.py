@@ -1,62 +1,65 @@
-"""The folder of `count --out`: two files a picture, and a table of them all."""
+"""The folder of `count --out`: two files a picture, a table of them all, and the settings."""
 
 import itertools
 import json
 import os
-import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
 from PIL import Image
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
-from dotcount.core.errors import UsageError
-from dotcount.core.files import read_bytes, write_bytes
+from dotcount.core.files import write_bytes
+from dotcount.io.documents import read_json
 from dotcount.io.images import write_image
-from dotcount.io.tables import write_csv
+from dotcount.workflows.batch.counts_table import CountsTable, Row, row_of
 from dotcount.workflows.batch.outcome import Outcome
+from dotcount.workflows.batch.points_file import Origin, PointsFile, write_points
 
-TABLE = "counts.csv"
 POINTS_SUFFIX = ".points.json"
 MARKED_SUFFIX = ".marked.jpg"
-_OUR_HEADER = re.compile(
-    rb'(\xef\xbb\xbf)?image,count(,count_[^,]*|,"count_([^"]|"")*")*,error\r?\n'
-)
+SETTINGS = "counts.settings.json"
 
 
-class Origin(BaseModel):
-    """What a result was made from. While this is the same, so is the result."""
-
-    path: str
-    sha256: str
-    request: dict[str, Any]
-
-
-class _PointsFile(BaseModel):
-    """A `count --json` line, with its origin."""
-
-    format_version: Literal[1]
-    image: str
-    width: int
-    height: int
-    count: int
-    points: list[list[float]]
-    scores: list[float]
-    boxes: list[list[float]] | None
-    labels: list[str]
-    counts: dict[str, int]
-    warnings: list[str] = []
-    origin: Origin
-
-    def outcome(self, image: Path) -> Outcome:
-        extra = {"format_version", "image", "origin"}
-        return Outcome(image, self.model_dump(exclude=extra, exclude_defaults=True))
+class _Settings(BaseModel):
+    format_version: Literal[1] = 1
+    runs: list[dict[str, Any]]
 
 
 def is_marked_copy(path: Path) -> bool:
     """Whether a picture is dotcount's own output."""
     return path.name.endswith(MARKED_SUFFIX)
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where the result for one picture, or one page, belongs."""
+
+    points: Path
+    marked: Path
+    task: Outcome
+    origin: Origin
+
+    def is_free(self) -> bool:
+        """Whether it holds nothing, or an earlier result of the same picture."""
+        if (stored := PointsFile.read(self.points)) is None:
+            return not self.points.exists()
+        before, now = stored.origin, self.origin
+        has_moved = before.sha256 == now.sha256 and not Path(before.path).exists()
+        return stored.page == self.task.page and (before.path == now.path or has_moved)
+
+    def finished(self) -> Outcome | None:
+        """The stored outcome, if it is whole and came from the same picture and request."""
+        stored = PointsFile.read(self.points)
+        is_current = stored and stored.origin == self.origin and self.marked.exists()
+        return stored.outcome(self.task.image) if stored and is_current else None
+
+    def store(self, outcome: Outcome, marked: Image.Image) -> None:
+        """The points go last, as the sign that both files are done."""
+        write_image(marked, self.marked)
+        write_points(self.points, outcome, self.origin)
 
 
 class ResultsFolder:
@@ -65,78 +68,57 @@ class ResultsFolder:
     def __init__(self, path: Path, inputs: Iterable[Path]) -> None:
         self.path = path
         self._inputs = {image.resolve() for image in inputs}
-        self._claimed: set[str] = set()
-        self._rows: list[tuple[str, dict[str, int] | None, str]] = []
-        table = path / TABLE
-        if os.path.isfile(table) and not _OUR_HEADER.match(read_bytes(table)):
-            raise UsageError(f"{table}: is not dotcount's table; move it, or choose another --out")
+        self._table = CountsTable(path)
+        self._claimed: dict[str, Path] = {}
+        self._rows: list[Row] = []
+        self._failed: set[tuple[str, int | None]] = set()
 
-    def claim(self, image: Path, origin: Origin) -> str:
-        """The name for a picture's files: its own, numbered if another picture has that."""
-        numbered = (f"{image.stem}-{number}" for number in itertools.count(2))
-        name = next(n for n in itertools.chain([image.stem], numbered) if self._is_free(n, origin))
-        self._claimed.add(name.casefold())
-        return name
+    def record(self, run: Mapping[str, Any]) -> None:
+        """Note how a run was asked for. This also shows at once that the folder is writable."""
+        path, latest = self.path / SETTINGS, json.loads(json.dumps(run, default=str))
+        expected = "dotcount's settings, or no such file"
+        before = read_json(path, _Settings, expected).runs if os.path.isfile(path) else []
+        settings = _Settings(runs=[*(each for each in before if each != latest), latest])
+        write_bytes(path, f"{json.dumps(settings.model_dump(), indent=2)}\n".encode())
 
-    def finished(self, name: str, image: Path, origin: Origin) -> Outcome | None:
-        """The stored outcome, if it is whole and came from the same picture and request."""
-        stored = self._read(name)
-        is_current = stored and stored.origin == origin and self._marked(name).exists()
-        return stored.outcome(image) if stored and is_current else None
-
-    def store(self, name: str, outcome: Outcome, origin: Origin, marked: Image.Image) -> None:
-        """Write a picture's files. The points go last, as the sign that both are done."""
-        write_image(marked, self._marked(name))
-        record = {"format_version": 1, **outcome.to_dict(), "origin": origin.model_dump()}
-        write_bytes(self._points(name), f"{json.dumps(record)}\n".encode())
+    def claim(self, task: Outcome, origin: Origin) -> Place:
+        """Files take their picture's name, with a number if another picture has that."""
+        stem = task.image.stem + ("" if task.page is None else f".page{task.page}")
+        numbers = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
+        files = (
+            [self.path / f"{stem}{n}{s}" for s in (POINTS_SUFFIX, MARKED_SUFFIX)] for n in numbers
+        )
+        place = next(filter(self._is_free, (Place(a, b, task, origin) for a, b in files)))
+        self._claimed[place.points.name.casefold()] = place.points
+        return place
 
     def list_in_table(self, outcome: Outcome) -> None:
         """Give an input of this run its row."""
-        counts = outcome.result["counts"] if outcome.result else None
-        self._rows.append((str(outcome.image), counts, outcome.error or ""))
+        self._rows.append(row_of(outcome))
+        if outcome.error:
+            self._failed.add((os.path.realpath(outcome.image), outcome.page))
 
     def write_table(self) -> None:
         """Write the rows of earlier runs, then those of this one."""
-        names = sorted(
-            p.name.removesuffix(POINTS_SUFFIX) for p in self.path.glob(f"*{POINTS_SUFFIX}")
-        )
-        earlier = (self._read(name) for name in names if name.casefold() not in self._claimed)
-        rows = [*((stored.image, stored.counts, "") for stored in earlier if stored), *self._rows]
-        labels = list(dict.fromkeys(label for _, counts, _ in rows for label in counts or ()))
-        write_csv(
-            self.path / TABLE,
-            [
-                ["image", "count", *(f"count_{label}" for label in labels), "error"],
-                *(
-                    [
-                        image,
-                        counts and sum(counts.values()),
-                        *map((counts or {}).get, labels),
-                        error,
-                    ]
-                    for image, counts, error in rows
-                ),
-            ],
-        )
+        earlier = (stored.outcome(Path(stored.image)) for _, stored in self._read(self._earlier()))
+        self._table.write([*map(row_of, earlier), *self._rows])
 
-    def _is_free(self, name: str, origin: Origin) -> bool:
-        if name.casefold() in self._claimed or self._marked(name).resolve() in self._inputs:
-            return False
-        if (stored := self._read(name)) is None:
-            return not self._points(name).exists()
-        has_moved = stored.origin.sha256 == origin.sha256 and not Path(stored.origin.path).exists()
-        return stored.origin.path == origin.path or has_moved
+    def results(self) -> Iterator[tuple[str, PointsFile]]:
+        """Every result, under the name of its files, in the table's order."""
+        return self._read([*self._earlier(), *self._claimed.values()])
 
-    def _read(self, name: str) -> _PointsFile | None:
-        if not self._points(name).is_file():
-            return None
-        try:
-            return _PointsFile.model_validate_json(read_bytes(self._points(name)))
-        except ValidationError:
-            return None  # Somebody else's file, which is left as it is.
+    def _earlier(self) -> list[Path]:
+        files = self.path.glob(f"*{POINTS_SUFFIX}")
+        return sorted(path for path in files if path.name.casefold() not in self._claimed)
 
-    def _points(self, name: str) -> Path:
-        return self.path / f"{name}{POINTS_SUFFIX}"
+    def _read(self, paths: Iterable[Path]) -> Iterator[tuple[str, PointsFile]]:
+        """A picture that has just failed has no result, whatever an earlier run made of it."""
+        for path in paths:
+            if stored := PointsFile.read(path):
+                keys = {(stored.origin.path, page) for page in (None, stored.page)}
+                if not keys & self._failed:
+                    yield path.name.removesuffix(POINTS_SUFFIX), stored
 
-    def _marked(self, name: str) -> Path:
-        return self.path / f"{name}{MARKED_SUFFIX}"
+    def _is_free(self, place: Place) -> bool:
+        is_taken = place.points.name.casefold() in self._claimed
+        return not is_taken and place.marked.resolve() not in self._inputs and place.is_free()

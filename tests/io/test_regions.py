@@ -7,13 +7,19 @@ from dotcount import DotcountError
 from dotcount.core.errors import UsageError
 from dotcount.core.regions import Regions
 from dotcount.core.shapes import Circle, as_shape
+from dotcount.io.region_plan import RegionPlan
+from helpers.labels import save
 
 GRID = np.mgrid[0:20, 0:20].reshape(2, -1).T.astype(float)
 NOTCHED = [(0, 0), (10, 0), (10, 10), (5, 10), (5, 5), (0, 5)]
 
 
+def planned(regions=None, not_regions=None, image=None):
+    return RegionPlan.of(regions, not_regions).for_picture(image)
+
+
 def kept(*arguments):
-    return Regions.of(*arguments).keeps(GRID).sum()
+    return planned(*arguments).keeps(GRID).sum()
 
 
 def test_each_shape_holds_its_area():
@@ -29,7 +35,7 @@ def test_one_outline_needs_no_list_round_it(outline):
 
 
 def test_a_point_in_two_regions_counts_in_both_and_once_in_all():
-    regions = Regions.of({"a": (0, 0, 10, 10), "b": [(5, 0, 15, 10), (0, 19, 1, 20)]})
+    regions = planned({"a": (0, 0, 10, 10), "b": [(5, 0, 15, 10), (0, 19, 1, 20)]})
     assert {name: mask.sum() for name, mask in regions.members(GRID).items()} == {
         "a": 100,
         "b": 101,
@@ -50,9 +56,9 @@ def test_neighbours_share_no_point_and_lose_none(top, bottom):
 
 
 def test_regions_without_a_name_are_numbered_past_the_names_in_use():
-    regions = Regions.from_pairs([("", (1, 1, 1)), ("1", (2, 2, 2)), ("", "dish")], [])
+    regions = Regions.of([("", (1, 1, 1)), ("1", (2, 2, 2)), ("", "dish")], [])
     assert list(regions.named) == ["2", "1", "dish"]
-    assert Regions.of(*regions.as_arguments()) == regions
+    assert planned(*regions.as_arguments()) == regions
     assert regions.placed((20, 20), lambda: Circle(9, 9, 9)).named["dish"] == (Circle(9, 9, 9),)
 
 
@@ -72,9 +78,39 @@ def test_regions_without_a_name_are_numbered_past_the_names_in_use():
 )
 def test_what_is_no_region_is_refused(regions):
     with pytest.raises(UsageError, match="region"):
-        Regions.of(regions)
+        planned(regions)
 
 
 def test_a_region_that_misses_the_picture_is_no_count_of_zero():
     with pytest.raises(DotcountError, match="'far' lies outside the picture"):
-        Regions.of({"far": (30, 0, 40, 10)}).placed((20, 20), None)
+        planned({"far": (30, 0, 40, 10)}).placed((20, 20), None)
+
+
+def test_a_label_file_names_its_regions_and_serves_every_picture(tmp_path):
+    shapes = [
+        {"label": "plot", "shape_type": "rectangle", "points": [[9, 8], [1, 2]]},
+        {"label": "well", "shape_type": "circle", "points": [[15, 15], [15, 17.1]]},
+        {"label": "stake", "shape_type": "point", "points": [[5, 5]]},
+    ]
+    path = save(tmp_path / "a.json", {"imagePath": "a.png", "shapes": shapes})
+    members = planned(path, None, tmp_path / "b.png").members(GRID)
+    assert {name: mask.sum() for name, mask in members.items()} == {"plot": 48, "well": 13}
+
+
+def test_a_label_file_of_several_pictures_gives_each_its_own(tmp_path):
+    path = save(tmp_path / "plots.csv", "image,x1,y1,x2,y2\na.png,0,0,2,2\nb.png,0,0,3,3")
+    assert [kept(path, None, tmp_path / name) for name in ("a.png", "b.png")] == [4, 9]
+    assert kept(None, path, tmp_path / "c.png") == 400
+    with pytest.raises(DotcountError, match="no region for this picture"):
+        kept(path, None, tmp_path / "c.png")
+
+
+def test_an_outline_keeps_its_holes_and_parts(tmp_path):
+    def square(low, high):
+        return [[low, low], [high, low], [high, high], [low, high], [low, low]]
+
+    parts = [[square(0, 10), square(4, 6)], [square(15, 18)]]
+    geometry = {"type": "MultiPolygon", "coordinates": parts}
+    feature = {"type": "Feature", "geometry": geometry, "properties": {"name": "lobe"}}
+    members = planned(save(tmp_path / "r.geojson", feature)).members(GRID)
+    assert {name: mask.sum() for name, mask in members.items()} == {"lobe": 100 - 4 + 9}

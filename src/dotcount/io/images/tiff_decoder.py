@@ -23,8 +23,8 @@ from dotcount.io.images.tiff_pages import find_mask, list_pages
 logging.getLogger("tifffile").addHandler(logging.NullHandler())
 
 
-class TiffStack:
-    """A `PictureFile` whose pages are a stack's slices and time points."""
+class TiffDecoder:
+    """A `Decoder` whose pages are a stack's slices and time points."""
 
     def __init__(self, stream: BinaryIO) -> None:
         self._tiff = TiffFile(stream)
@@ -35,10 +35,10 @@ class TiffStack:
     def page_count(self) -> int:
         return len(self._pages)
 
-    def header(self, index: int) -> Header:
-        page = self._pages[index]
-        orientation = as_orientation(page.tags.tags.valueof("Orientation"))
-        return Header(upright_size(page.size, orientation), orientation)
+    def header(self, page: int) -> Header:
+        stored = self._pages[page]
+        orientation = as_orientation(stored.tags.tags.valueof("Orientation"))
+        return Header(upright_size(stored.size, orientation), orientation)
 
     def capture(self) -> Capture:
         """tifffile gives tags by name, and fractions as their numerators and denominators."""
@@ -49,17 +49,17 @@ class TiffStack:
             {tag: _fractions(gps[tag.name]) for tag in ExifTags.GPS if tag.name in gps},
         )
 
-    def decode(self, index: int, channels: Channels) -> Picture:
-        page, orientation = self._pages[index], self.header(index).orientation
-        values, alpha = _split_alpha(page.values(), page.tags)
+    def decode(self, page: int, channels: Channels) -> Picture:
+        stored, orientation = self._pages[page], self.header(page).orientation
+        values, alpha = _split_alpha(stored.values(), stored.tags)
         if alpha is None:
-            alpha = find_mask(self._tiff, page)
+            alpha = find_mask(self._tiff, stored)
         if alpha is None:
-            alpha = _has_data(values, page.tags)
-        picture = from_channels(_as_light(values, page.tags), channels, alpha)
-        place = read_georeference(page.tags.geotiff_tags or {})
+            alpha = _has_data(values, stored.tags)
+        picture = from_channels(_as_light(values, stored.tags), channels, alpha)
+        place = read_georeference(stored.tags.geotiff_tags or {})
         if place:
-            place = replace(place, matrix=place.matrix @ to_stored(page.size, orientation))
+            place = replace(place, matrix=place.matrix @ to_stored(stored.size, orientation))
         return Picture(upright(picture.image, orientation), picture.warnings, place)
 
 

@@ -25,8 +25,8 @@ _PNG_DEPTH = 24
 _PILLOWS_LIMIT = threading.Lock()
 
 
-class PillowFile:
-    """A `PictureFile` whose pages are an animation's frames."""
+class PillowDecoder:
+    """A `Decoder` whose pages are an animation's frames."""
 
     def __init__(self, stream: BinaryIO, start: bytes) -> None:
         is_heif = start[4:8] == b"ftyp" and start[8:12] in _HEIF_BRANDS
@@ -38,9 +38,9 @@ class PillowFile:
         # A camera's MPO file is one photo followed by its previews.
         return 1 if self._image.format == "MPO" else getattr(self._image, "n_frames", 1)
 
-    def header(self, index: int) -> Header:
+    def header(self, page: int) -> Header:
         if self._image.format == "HEIF":  # Other formats' frames share one canvas.
-            self._image.seek(index)
+            self._image.seek(page)
         orientation = as_orientation(self._exif().get(ExifTags.Base.Orientation))
         return Header(upright_size(self._image.size, orientation), orientation)
 
@@ -48,10 +48,10 @@ class PillowFile:
         exif = self._exif()
         return read_capture(exif.get_ifd(ExifTags.IFD.Exif), exif.get_ifd(ExifTags.IFD.GPSInfo))
 
-    def decode(self, index: int, channels: Channels) -> Picture:
-        orientation = self.header(index).orientation
+    def decode(self, page: int, channels: Channels) -> Picture:
+        orientation = self.header(page).orientation
         if self.page_count() > 1:
-            self._image.seek(index)
+            self._image.seek(page)
             picture = from_pillow(self._image.copy(), channels)  # The next frame overwrites it.
         elif self._is_deep_png:
             picture = self._decode_deep_png(channels)

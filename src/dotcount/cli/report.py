@@ -1,0 +1,52 @@
+"""What `count` prints as it goes."""
+
+import json
+import logging
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+from dotcount.cli.output import complain, emit
+
+if TYPE_CHECKING:
+    from dotcount.workflows.batch.outcome import Outcome
+
+log = logging.getLogger(__name__)
+
+
+def report(outcomes: Iterable["Outcome"], as_json: bool) -> tuple[int, int]:
+    """Print each outcome, and return how many were counted and how many failed."""
+    counted = failed = located = 0
+    for outcome in outcomes:
+        line = outcome.to_dict()
+        if outcome.error:
+            failed += 1
+            complain(outcome.error)
+        for warning in line.get("warnings", ()):
+            log.warning("%s: %s.", _title(line), warning)
+        if as_json:
+            emit(json.dumps(line))
+        elif outcome.result:
+            emit("\n".join([f"{'count':>7}  image"] * (not counted) + _rows(line)))
+        counted += bool(outcome.result)
+        located += "latitude" in line
+    if located > 1:
+        log.info(
+            "Photos that overlap, as a drone's do, show the same object more than once. "
+            "For a population, stitch them into a mosaic and count that."
+        )
+    return counted, failed
+
+
+def _title(line: dict[str, Any]) -> str:
+    return line["image"] + (f", page {line['page']}" if "page" in line else "")
+
+
+def _rows(line: dict[str, Any]) -> list[str]:
+    regions = line.get("regions", {})
+    parts = regions.items() if len(regions) > 1 else ()
+    return [_row(line, _title(line)), *(_row(part, f"  in {name}") for name, part in parts)]
+
+
+def _row(part: dict[str, Any], title: str) -> str:
+    each = ", ".join(f"{label} {number}" for label, number in part["counts"].items())
+    return f"{part['count']:>7}  {title}" + (f"  ({each})" if len(part["counts"]) > 1 else "")

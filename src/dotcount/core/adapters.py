@@ -1,0 +1,46 @@
+"""A result in the types of other libraries, none of which dotcount requires."""
+
+from importlib import import_module
+from importlib.util import find_spec
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from dotcount.core.errors import UsageError
+
+if TYPE_CHECKING:
+    from dotcount.core.result import Result
+
+
+def to_pandas(result: "Result") -> Any:
+    """The columns of `convert --to csv`, then any map coordinates, and one for each region."""
+    boxes = np.full((result.count, 4), np.nan) if result.boxes is None else result.boxes
+    columns = {
+        **dict(zip(("x", "y"), result.points.T, strict=True)),
+        "label": result.labels,
+        "score": result.scores,
+        **dict(zip(("x1", "y1", "x2", "y2"), boxes.T, strict=True)),
+    }
+    if result.map_points is not None:
+        columns |= zip(("map_x", "map_y"), result.map_points.T, strict=True)
+    for name, mask in result.regions.members(result.points).items():
+        columns[f"region_{name}"] = mask
+    return _library("pandas").DataFrame(columns)
+
+
+def to_supervision(result: "Result") -> Any:
+    """A label's `class_id` is its place in `result.counts`."""
+    classes = list(result.counts)
+    return _library("supervision").Detections(
+        xyxy=np.tile(result.points, 2) if result.boxes is None else result.boxes.copy(),
+        confidence=result.scores.copy(),
+        class_id=np.array([classes.index(label) for label in result.labels], dtype=int),
+        data={"class_name": result.labels.copy()},
+    )
+
+
+def _library(name: str) -> ModuleType:
+    if not find_spec(name):
+        raise UsageError(f"this needs {name}, which is not installed; run pip install {name}")
+    return import_module(name)

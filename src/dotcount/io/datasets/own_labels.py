@@ -1,0 +1,56 @@
+"""A user's own set: labels in any of the formats, with their pictures."""
+
+import logging
+from collections import defaultdict
+from pathlib import Path
+
+from dotcount.core.annotations import Dataset, Sample
+from dotcount.core.errors import DotcountError
+from dotcount.core.labels import LabelledPicture
+from dotcount.io.formats import read_labels
+from dotcount.io.formats.common.names import some
+
+log = logging.getLogger(__name__)
+_NOTES_SHOWN = 10
+
+
+def read(path: Path, format: str | None, images: Path | None) -> Dataset:
+    """Read the pictures that were labelled. Beside named splits, the rest are for training."""
+    labels = read_labels(path, format, images)
+    if labels.failures:
+        raise DotcountError(labels.failures[0])
+    pictures = [picture for picture in labels.pictures if picture.labelled]
+    _require_pictures(pictures)
+    if unlabelled := [picture.title for picture in labels.pictures if not picture.labelled]:
+        log.warning("%s: never labelled, so left out: %s", path, some(unlabelled))
+    for note in labels.notes[:_NOTES_SHOWN]:
+        log.warning("%s", note)
+    if (more := len(labels.notes) - _NOTES_SHOWN) > 0:
+        log.warning("%s: has %d more such notes, which 'dotcount convert' lists", path, more)
+
+    rest = "train" if any(picture.split for picture in pictures) else "all"
+    splits = defaultdict[str, dict[Path, Sample]](dict)
+    for picture in pictures:
+        sample, samples = _sample(picture), splits[picture.split or rest]
+        if samples.setdefault(sample.image, sample) is not sample:
+            raise DotcountError(
+                f"{picture.source}: labels {picture.title} a second time; "
+                "remove one entry, or name one label file"
+            )
+    name = (path if path.is_dir() else path.parent).resolve().name
+    return Dataset(name, {split: list(samples.values()) for split, samples in splits.items()})
+
+
+def _require_pictures(pictures: list[LabelledPicture]) -> None:
+    if missing := [picture.title for picture in pictures if not picture.path]:
+        raise DotcountError(
+            f"{some(missing)}: labelled but not there ({len(missing)} of {len(pictures)} pictures "
+            "are missing); give their folder with --images, or remove their labels"
+        )
+
+
+def _sample(picture: LabelledPicture) -> Sample:
+    assert picture.path
+    present = {mark.label for mark in picture.marks}
+    countable = present if picture.countable is None else picture.countable
+    return Sample(picture.path, picture.objects, tuple(sorted(countable)))

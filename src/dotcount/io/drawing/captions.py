@@ -1,0 +1,66 @@
+"""Words on a picture."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+from dotcount.core.geometry import Array, contains
+from dotcount.io.drawing.fonts import font_for
+
+_BACKING = (0, 0, 0, 180)
+"""Dots show through it."""
+LEAST_TEXT_SIZE = 11
+_LONGEST_NAME = 32
+
+
+@dataclass(frozen=True)
+class Line:
+    """A line of a caption."""
+
+    text: str
+    colour: str = "white"
+    dot: Image.Image | None = None
+    """The mark that the line explains."""
+
+
+def count_line(name: str, count: int) -> str:
+    """`name: count`, on one short line."""
+    name = " ".join(name.split())
+    return f"{name if len(name) <= _LONGEST_NAME else name[:_LONGEST_NAME] + '...'}: {count}"
+
+
+def text_size(canvas: Image.Image, lines: int = 1) -> int:
+    """In proportion to the picture, and smaller where so many lines would not fit."""
+    size = min(max(canvas.size) / 36, canvas.width / 8, canvas.height / (1.5 * lines))
+    return max(LEAST_TEXT_SIZE, int(size))
+
+
+def write_caption(canvas: Image.Image, lines: dict[str, str]) -> None:
+    """Write each line in its colour, in the top-left corner."""
+    card = draw_card([Line(*line) for line in lines.items()], text_size(canvas, len(lines)))
+    canvas.paste(card, (0, 0), card)
+
+
+def paste_in_emptiest_corner(canvas: Image.Image, card: Image.Image, points: Array) -> None:
+    """Put a card where it covers the fewest points."""
+    right, bottom = np.maximum(np.subtract(canvas.size, card.size), 0)
+    corners = np.array([(0, 0), (right, 0), (0, bottom), (right, bottom)])
+    covered = contains(np.hstack([corners, corners + card.size]), points).sum(axis=1)
+    canvas.paste(card, tuple(corners[covered.argmin()].tolist()), card)
+
+
+def draw_card(lines: Sequence[Line], size: int) -> Image.Image:
+    """The lines on a dark ground, as RGBA."""
+    pad, pitch = size // 4, round(1.3 * size)
+    fonts = [font_for(frozenset(line.text), size) for line in lines]
+    starts = [pad + (pitch if line.dot else 0) for line in lines]
+    width = max(x + f.getlength(line.text) for x, f, line in zip(starts, fonts, lines, strict=True))
+    card = Image.new("RGBA", (round(width) + pad, pitch * len(lines)), _BACKING)
+    for row, (x, font, line) in enumerate(zip(starts, fonts, lines, strict=True)):
+        middle = row * pitch + pitch // 2
+        ImageDraw.Draw(card).text((x, middle), line.text, line.colour, font, anchor="lm")
+        if line.dot:
+            card.alpha_composite(line.dot, (pad, middle - line.dot.height // 2))
+    return card

@@ -1,0 +1,101 @@
+"""A result, drawn on its picture."""
+
+import math
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+from dotcount.core.examples import Examples
+from dotcount.core.geometry import Array
+from dotcount.core.result import Result
+from dotcount.io.drawing.captions import (
+    LEAST_TEXT_SIZE,
+    Line,
+    count_line,
+    draw_card,
+    paste_in_emptiest_corner,
+    text_size,
+)
+from dotcount.io.drawing.dots import colour_of, dot, draw_dots
+
+_LEAST_SIDE = 160
+"""Of the longer side, for the count to fit."""
+_PIXELS_A_DOT = 64
+_MOST_PIXELS = 80e6
+_LONGEST_SIDE = 65_000
+"""A JPEG holds little more."""
+_SHADE = (0, 0, 0, 110)
+
+
+def resize_for_marks(image: Image.Image, count: int) -> Image.Image:
+    """Enlarge a picture that has no room for its marks, and reduce one that viewers refuse."""
+    area, longest = image.width * image.height, max(image.size)
+    needed = math.ceil(max(_LEAST_SIDE / longest, math.sqrt(count * _PIXELS_A_DOT / area)))
+    factor = min(needed, math.sqrt(_MOST_PIXELS / area), _LONGEST_SIDE / longest)
+    size = max(1, round(image.width * factor)), max(1, round(image.height * factor))
+    return image if size == image.size else image.resize(size, reducing_gap=2)
+
+
+def mark(image: Image.Image, result: Result, examples: Examples) -> Image.Image:
+    """A marked copy of `image`, which is the counted picture at any size."""
+    canvas = image.copy()
+    zoom = np.divide(image.size, (result.width, result.height))
+    kinds = {label: kind for kind, label in enumerate(result.counts)}
+    _draw_regions(canvas, result, zoom)
+    _draw_examples(canvas, examples, kinds, zoom)
+    draw_dots(canvas, result.points * zoom, [kinds[label] for label in result.labels.tolist()])
+    _name_regions(canvas, result, zoom)
+    paste_in_emptiest_corner(canvas, _key(canvas, result), result.points * zoom)
+    return canvas
+
+
+def _key(canvas: Image.Image, result: Result) -> Image.Image:
+    each = result.counts if len(result.counts) > 1 else {}
+    size = text_size(canvas, 1 + len(each))
+    lines = [
+        Line(count_line(label, count), dot=dot(round(0.35 * size), kind))
+        for kind, (label, count) in enumerate(each.items())
+    ]
+    return draw_card([Line(count_line("Count", result.count)), *lines], size)
+
+
+def _draw_examples(
+    canvas: Image.Image, examples: Examples, kinds: dict[str, int], zoom: Array
+) -> None:
+    """A counter-example is white, and struck through."""
+    draw, width = ImageDraw.Draw(canvas), _line_width(canvas)
+    for box, label in zip(examples.boxes * np.tile(zoom, 2), examples.labels, strict=True):
+        colour = colour_of(kinds[label]) if label in kinds else "white"
+        draw.rectangle(tuple(box), outline=colour, width=width)
+        if not label:
+            draw.line(tuple(box), fill=colour, width=width)
+
+
+def _draw_regions(canvas: Image.Image, result: Result, zoom: Array) -> None:
+    """An area that is left out is shaded. Outlines are white on black, to show on any ground."""
+    draw, width = ImageDraw.Draw(canvas, "RGBA"), _line_width(canvas)
+    for shape in result.regions.left_out:
+        draw.polygon((shape.outline() * zoom).ravel().tolist(), _SHADE, "white")
+    for shapes in result.regions.named.values():
+        for shape in shapes:
+            corners = shape.outline() * zoom
+            loop = np.vstack([corners, corners[:2]]).ravel().tolist()
+            draw.line(loop, "black", width + 2 * math.ceil(width / 2), "curve")
+            draw.line(loop, "white", width, "curve")
+
+
+def _name_regions(canvas: Image.Image, result: Result, zoom: Array) -> None:
+    """Each name sits just above its region's highest corner. A lone region needs none."""
+    if len(result.regions.named) < 2:
+        return
+    size = max(LEAST_TEXT_SIZE, text_size(canvas) * 3 // 5)
+    for name, part in result.by_region().items():
+        card = draw_card([Line(count_line(name, part.count))], size)
+        corners = result.regions.named[name][0].outline() * zoom
+        place = corners[corners[:, 1].argmin()] - (0, card.height)
+        x, y = np.maximum(np.minimum(place, np.subtract(canvas.size, card.size)), 0)
+        canvas.paste(card, (round(x), round(y)), card)
+
+
+def _line_width(canvas: Image.Image) -> int:
+    return max(1, round(min(max(canvas.size), 3 * min(canvas.size)) / 500))

@@ -1,0 +1,94 @@
+"""Matching labels to their pictures, and noting by name whatever does not fit."""
+
+from collections import Counter, defaultdict
+from pathlib import Path
+
+from dotcount.core.errors import DotcountError
+from dotcount.core.labels import LabelledPicture, LabelSet, Mark
+from dotcount.io.formats.common.finder import PictureFinder
+from dotcount.io.formats.common.names import below_shared, counted, is_picture, some
+from dotcount.io.images import read_header
+
+
+def check_pictures(labels: LabelSet, finder: PictureFinder, path: Path) -> None:
+    """Give each entry its picture and size, where they can be found, and add to the notes."""
+    entries = Counter(picture.source for picture in labels.pictures)
+    for picture in labels.pictures:
+        _locate(picture, finder, is_alone=entries[picture.source] == 1)
+    if len(labels.pictures) == len(finder.given) == 1 and not labels.pictures[0].name:
+        labels.pictures[0].path, labels.pictures[0].name = finder.given[0], finder.given[0].name
+    _tell_namesakes_apart(labels)
+
+    # Labels that came without any pictures are not missing them.
+    are_expected = finder.images or any(picture.path for picture in labels.pictures)
+    for picture in labels.pictures:
+        if picture.path:
+            labels.notes += _compare_size(picture, picture.path)
+        elif are_expected:
+            labels.notes.append(f"{picture.title}: is labelled, but the picture was not found")
+        labels.notes += _outside(picture)
+    labels.notes += _skipped(labels, path)
+
+
+def is_outside(mark: Mark, picture: LabelledPicture) -> bool:
+    """Whether the point is beyond an edge. Two of the edges are known without a size."""
+    limits = picture.size or (float("inf"),) * 2
+    return not all(0 <= value <= limit for value, limit in zip(mark.point, limits, strict=True))
+
+
+def _locate(picture: LabelledPicture, finder: PictureFinder, is_alone: bool) -> None:
+    """A file for one picture is usually named after it, even when the name inside is stale."""
+    if not picture.path:
+        picture.path = finder.find(picture.title, picture.source)
+    if not picture.path and is_alone:
+        picture.path = finder.find(picture.source.stem, picture.source)
+    if picture.path and not is_picture(picture.name):
+        picture.name = picture.path.name
+
+
+def _tell_namesakes_apart(labels: LabelSet) -> None:
+    """Pictures of one name in different folders get those folders in front."""
+    by_name = defaultdict(list)
+    for picture in labels.pictures:
+        by_name[picture.title].append(picture)
+    for title, namesakes in by_name.items():
+        if len(namesakes) == 1:
+            continue
+        folders = [(picture.path or picture.source).parent.resolve() for picture in namesakes]
+        if len(set(folders)) < len(folders):
+            sources = some(picture.source.name for picture in namesakes)
+            labels.notes.append(f"{title}: is labelled {len(namesakes)} times, in {sources}")
+            continue
+        for picture, folder in zip(namesakes, below_shared(folders), strict=True):
+            picture.name = "/".join([*folder.parts, title])
+
+
+def _compare_size(picture: LabelledPicture, path: Path) -> list[str]:
+    try:
+        actual = read_header(path).size
+    except DotcountError as error:
+        return [str(error)]
+    stated = picture.size = picture.size or actual
+    if stated == actual:
+        return []
+    cause = "turned" if stated == actual[::-1] else "resized"
+    return [
+        f"{picture.title}: is {actual[0]}x{actual[1]}, but its labels are for "
+        f"{stated[0]}x{stated[1]}; check whether it was {cause} after labelling"
+    ]
+
+
+def _outside(picture: LabelledPicture) -> list[str]:
+    if not (strays := [mark for mark in picture.marks if is_outside(mark, picture)]):
+        return []
+    places = some(f"{mark.label} at {mark.point[0]:g},{mark.point[1]:g}" for mark in strays)
+    return [f"{picture.title}: {counted(len(strays), 'label')} outside the picture: {places}"]
+
+
+def _skipped(labels: LabelSet, path: Path) -> list[str]:
+    totals = sum((picture.skipped for picture in labels.pictures), Counter[str]())
+    return [
+        f"{path}: not counted: {kind} ({total}), in "
+        + some(picture.title for picture in labels.pictures if picture.skipped[kind])
+        for kind, total in totals.items()
+    ]

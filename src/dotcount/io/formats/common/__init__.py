@@ -1,0 +1,1 @@
+"""What the formats share: parsing within limits, finding pictures, and encoding."""

@@ -1,0 +1,65 @@
+"""Names in and for label files."""
+
+import itertools
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path, PurePosixPath
+
+from dotcount.core.labels import LabelledPicture, bare_name
+from dotcount.io.folders import IMAGE_SUFFIXES
+
+_SPLIT = re.compile(r"(?<![a-z])(train|val|test)(?:ing|id|idation)?(?![a-z])")
+_UNSAFE = re.compile(r'[<>:"|?*\x00-\x1f]|^\.')
+_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
+_LONGEST_STEM_BYTES = 200
+_NAMED = 5
+
+
+def split_in(text: str) -> str | None:
+    """The split that a path or a name speaks of."""
+    return match[1] if (match := _SPLIT.search(text.lower())) else None
+
+
+def is_picture(name: str) -> bool:
+    """Whether a name, a path or a URL ends like a picture's."""
+    return PurePosixPath(bare_name(name)).suffix.lower() in IMAGE_SUFFIXES
+
+
+def picture_name(picture: LabelledPicture) -> str:
+    """The picture's file name, without folders."""
+    return picture.path.name if picture.path else bare_name(picture.title)
+
+
+def file_stems(pictures: Iterable[LabelledPicture]) -> list[tuple[str, str]]:
+    """A stem and a suffix for each picture that any system takes. Namesakes are numbered."""
+    names, taken = [], set()
+    for picture in pictures:
+        name = _UNSAFE.sub("_", picture_name(picture)) or "picture"
+        suffix = PurePosixPath(name).suffix if is_picture(name) else ""
+        encoded = name.removesuffix(suffix).encode(errors="replace")
+        stem = encoded[:_LONGEST_STEM_BYTES].decode(errors="ignore")
+        stem = f"_{stem}" if _DEVICE.fullmatch(stem) else stem
+        numbered = itertools.chain([stem], (f"{stem}-{n}" for n in itertools.count(2)))
+        stem = next(each for each in numbered if each.casefold() not in taken)
+        taken.add(stem.casefold())
+        names.append((stem, suffix))
+    return names
+
+
+def below_shared(folders: Sequence[Path]) -> list[Path]:
+    """Each folder, from the deepest one that holds them all."""
+    levels = zip(*(folder.parts for folder in folders), strict=False)
+    shared = sum(1 for _ in itertools.takewhile(lambda names: len(set(names)) == 1, levels))
+    return [Path(*folder.parts[shared:]) for folder in folders]
+
+
+def some(names: Iterable[object]) -> str:
+    """The first few names, and how many more there are."""
+    distinct = list(dict.fromkeys(map(str, names)))
+    more = f" and {len(distinct) - _NAMED} more" if len(distinct) > _NAMED else ""
+    return ", ".join(distinct[:_NAMED]) + more
+
+
+def counted(number: int, noun: str) -> str:
+    """`1 picture`, `2 pictures`."""
+    return f"{number} {noun}{'' if number == 1 else 'es' if noun.endswith('x') else 's'}"

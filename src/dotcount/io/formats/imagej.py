@@ -1,0 +1,77 @@
+"""ImageJ's Results table: a row for each measured point or particle. `Label` names the picture."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from dotcount.core.labels import LabelledPicture, LabelSet, Mark
+from dotcount.io.formats.common.encoding import shorts
+from dotcount.io.formats.common.format import Files, Format, Keeps
+from dotcount.io.formats.common.label_file import LabelFile
+from dotcount.io.formats.common.names import is_picture, picture_name
+from dotcount.io.formats.sheet import IMAGE_COLUMNS
+from dotcount.io.tables import csv_bytes
+
+_POINTS = (("x", "y"), ("xm", "ym"))
+_BOUNDS = ("bx", "by", "width", "height")
+
+
+def _is_header(columns: set[str]) -> bool:
+    return any(set(keys) <= columns for keys in (*_POINTS, _BOUNDS))
+
+
+def _recognises(file: LabelFile) -> bool:
+    """By ImageJ's own measurements, or by the space that heads its row numbers."""
+    if not (table := file.table(_is_header)) or set(IMAGE_COLUMNS) & set(table.keys):
+        return False
+    is_measured = any(keys <= set(table.keys) for keys in ({"bx"}, {"xm"}, {"area", "mean"}))
+    is_numbered = not table.keys[0] and all(row.cells[""].isdigit() for row in table.rows)
+    labels = (row.text("label").partition(":")[0] for row in table.rows)
+    return is_measured or (is_numbered and all(not name or is_picture(name) for name in labels))
+
+
+def _read(file: LabelFile) -> list[LabelledPicture]:
+    if not (table := file.table(_is_header)):
+        raise file.error("has no X and Y columns; tick Centroid in Set Measurements, and measure")
+    point, bounds = table.columns(*_POINTS), table.columns(_BOUNDS)
+    title, position = table.column("label"), table.column("slice")
+    pictures: dict[str, LabelledPicture] = {}
+    for row in table.rows:
+        corners = []
+        if row.has(*bounds) or not point:
+            x, y, width, height = row.numbers(bounds)
+            corners = [(x, y), (x + width, y + height)]
+        if point:
+            x, y = row.numbers(point)
+            mark = replace(Mark.around(None, corners or [(x, y)]), point=(x, y))
+        else:
+            mark = Mark.around(None, corners)
+        page = max(0, round(row.optional_number(position) or 1) - 1)
+        name = row.text(title).partition(":")[0]  # A selection's or a slice's name may follow.
+        pictures.setdefault(name, LabelledPicture(name)).marks.append(replace(mark, page=page))
+    file.unread |= table.unused
+    file.note("X and Y are taken for pixels; if the picture had a scale, remove it and measure")
+    return list(pictures.values())
+
+
+def _write(labels: LabelSet, path: Path) -> Files:
+    rows: list[list[object]] = [[" ", "Label", "X", "Y", "BX", "BY", "Width", "Height", "Slice"]]
+    for picture in labels.pictures:
+        for mark in picture.marks:
+            x1, y1, x2, y2 = mark.box or (*mark.point, *mark.point)
+            measured = shorts((*mark.point, x1, y1, x2 - x1, y2 - y1, mark.page + 1))
+            rows.append([len(rows), picture_name(picture), *measured])
+    return {path: csv_bytes(rows)}
+
+
+FORMAT = Format(
+    name="imagej",
+    title="ImageJ results",
+    endings=(".csv",),
+    layout="file",
+    file_name="Results.csv",
+    keeps=(Keeps.FRACTIONS | Keeps.OUTSIDE | Keeps.PAGES)
+    | (Keeps.POINTS | Keeps.BOXES | Keeps.OFF_CENTRE),
+    recognises=_recognises,
+    read=_read,
+    write=_write,
+)

@@ -1,0 +1,142 @@
+"""A plain sheet, as CSV or an Excel workbook, with a row for each point or box."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from dotcount.core.labels import LabelledPicture, LabelSet, Mark, pairs
+from dotcount.io.formats.common.encoding import shorts
+from dotcount.io.formats.common.format import Files, Format, Keeps
+from dotcount.io.formats.common.label_file import LabelFile
+from dotcount.io.formats.common.names import is_picture
+from dotcount.io.formats.common.table import Row, Table
+from dotcount.io.formats.common.workbook import workbook_bytes
+from dotcount.io.tables import FOR_EXCEL, csv_bytes
+
+HEADER = ("image", "x", "y", "label", "score", "x1", "y1", "x2", "y2")
+IMAGE_COLUMNS = (
+    "image",
+    "imagepath",
+    "imagename",
+    "imagefile",
+    "filename",
+    "file",
+    "picture",
+    "photo",
+)
+_LABELS = ("label", "class", "classname", "category", "species", "type", "name")
+_SCORES = ("score", "confidence", "conf")
+_CENTRES = (("cx", "cy"), ("centerx", "centery"), ("centrex", "centrey"), ("xcenter", "ycenter"))
+_POINTS = (("x", "y"), *_CENTRES, ("xpx", "ypx"), ("posx", "posy"), ("xcoord", "ycoord"))
+_CORNERS = (
+    ("x1", "y1", "x2", "y2"),
+    ("xmin", "ymin", "xmax", "ymax"),
+    ("left", "top", "right", "bottom"),
+)
+_STARTS = (("left", "top"), ("xmin", "ymin"), ("x1", "y1"))
+_EXTENTS = (("width", "height"), ("w", "h"))
+
+
+def is_header(columns: set[str]) -> bool:
+    """Whether the columns give a position."""
+    return any(set(keys) <= columns for keys in (*_POINTS, *_STARTS))
+
+
+class Columns:
+    """Where a table keeps each part of an object. A part that it lacks is empty."""
+
+    def __init__(self, table: Table) -> None:
+        self.image = table.column(*IMAGE_COLUMNS)
+        self.label, self.score = table.column(*_LABELS), table.column(*_SCORES)
+        self.point, self.corners = table.columns(*_POINTS), table.columns(*_CORNERS)
+        self.start = () if self.corners else table.columns(*_STARTS)
+        self.extent = () if self.corners else table.columns(*_EXTENTS)
+
+    def mark(self, row: Row) -> Mark | None:
+        """The row's object, if it gives a position."""
+        label, corners = row.text(self.label), []
+        point = pairs(row.numbers(self.point)) if row.has(*self.point) else []
+        if row.has(*self.corners):
+            corners = pairs(row.numbers(self.corners))
+        elif row.has(*self.start) or (point and row.has(*self.extent)):
+            width, height = row.numbers(self.extent)
+            x, y = row.numbers(self.start or self.point)
+            x, y = (x, y) if self.start else (x - width / 2, y - height / 2)
+            corners = [(x, y), (x + width, y + height)]
+        if not (corners or point):
+            return None
+        mark = Mark.around(label, corners or point)
+        score = row.optional_number(self.score)
+        return replace(mark, point=point[0] if point else mark.point, score=score)
+
+
+def picture_of(row: Row, column: str, pictures: dict[str, LabelledPicture]) -> LabelledPicture:
+    """The row's picture, added if it is new. Either every row names one or none does."""
+    name = row.text(column)
+    if pictures and bool(name) != bool(next(iter(pictures))):
+        raise row.error("some rows name a picture and others do not; fill in the name in each row")
+    return pictures.get(name) or pictures.setdefault(name, LabelledPicture(name))
+
+
+def _recognises(file: LabelFile) -> bool:
+    return bool(file.table(is_header))
+
+
+def _read(file: LabelFile) -> list[LabelledPicture]:
+    """A row that holds only a picture's name stands for a picture with nothing in it."""
+    if not (table := file.table(is_header)):
+        raise file.error("has no header row with x and y, or with x1, y1, x2 and y2; add one")
+    columns = Columns(table)
+    if columns.start and not columns.extent:
+        raise file.error("gives only one corner of each box; add x2 and y2, or width and height")
+    if columns.extent and not columns.start and columns.point not in _CENTRES:
+        raise file.error(
+            "with a width and a height, x and y may be a box's corner or its centre; "
+            "rename them left and top, or cx and cy"
+        )
+    pictures: dict[str, LabelledPicture] = {}
+    for row in table.rows:
+        mark = columns.mark(row)
+        if mark is None and (row.text(columns.label) or not is_picture(row.text(columns.image))):
+            raise row.error("gives no position; fill it in, or remove the row")
+        picture_of(row, columns.image, pictures).marks += [mark] if mark else []
+    file.unread |= table.unused
+    return list(pictures.values()) or ([] if columns.image else [LabelledPicture("")])
+
+
+def _rows(labels: LabelSet) -> list[list[object]]:
+    rows: list[list[object]] = [list(HEADER)]
+    for picture in labels.pictures:
+        for mark in picture.marks:
+            box = shorts(mark.box) if mark.box else [None] * 4
+            rows.append([picture.title, *shorts(mark.point), mark.label, mark.score, *box])
+    return rows
+
+
+def _write_csv(labels: LabelSet, path: Path) -> Files:
+    return {path: csv_bytes(_rows(labels), FOR_EXCEL)}
+
+
+def _write_workbook(labels: LabelSet, path: Path) -> Files:
+    return {path: workbook_bytes(_rows(labels))}
+
+
+CSV = Format(
+    name="csv",
+    title="CSV",
+    endings=(".csv", ".tsv", ".xlsx"),
+    layout="file",
+    file_name="points.csv",
+    keeps=(Keeps.USUAL & ~Keeps.EMPTY)
+    | (Keeps.POINTS | Keeps.BOXES | Keeps.OFF_CENTRE | Keeps.SCORES),
+    recognises=_recognises,
+    read=_read,
+    write=_write_csv,
+)
+XLSX = replace(
+    CSV,
+    name="xlsx",
+    title="Excel",
+    endings=(".xlsx",),
+    file_name="points.xlsx",
+    write=_write_workbook,
+)

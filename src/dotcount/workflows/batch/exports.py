@@ -1,0 +1,72 @@
+"""`count --format`: a folder's results for another tool, each format in a folder of its own."""
+
+import hashlib
+import itertools
+import logging
+import os
+from pathlib import Path
+
+from dotcount.core.errors import DotcountError
+from dotcount.core.files import read_bytes, write_bytes
+from dotcount.io.folders import EXPORT_STAMP
+from dotcount.io.formats import format_named, write_results
+from dotcount.io.formats.common.names import some
+from dotcount.io.geojson import write_geojson
+from dotcount.workflows.batch.results_folder import ResultsFolder
+
+log = logging.getLogger(__name__)
+
+GEOJSON = "geojson"
+
+
+def export_named(name: str) -> str:
+    """The usual spelling of a format's name."""
+    return GEOJSON if name.lower() == GEOJSON else format_named(name).name
+
+
+def export(results: ResultsFolder, format: str) -> None:
+    """An earlier export is brought up to date, unless somebody has worked on it since."""
+    names = itertools.chain([format], (f"{format}-{number}" for number in itertools.count(2)))
+    folder = next(filter(_is_untouched, (results.path / name for name in names)))
+    if folder.name != format:
+        log.warning("%s holds other work, and is left as it is.", results.path / format)
+    write_bytes(folder / EXPORT_STAMP, b"")
+    try:
+        if format == GEOJSON:
+            _write_maps(results, folder)
+        else:
+            lines = (
+                each.model_dump() | {"image": each.origin.path} for _, each in results.results()
+            )
+            for note in write_results(lines, format, folder).notes:
+                log.warning("%s", note)
+    finally:
+        write_bytes(folder / EXPORT_STAMP, _state(folder))
+    log.info("The %s files are in %s.", format, folder)
+
+
+def _write_maps(results: ResultsFolder, folder: Path) -> None:
+    unplaced = []
+    for name, stored in results.results():
+        if stored.map_points is None:
+            unplaced.append(stored.image)
+            continue
+        write_geojson(folder / f"{name}.geojson", stored.model_dump())
+        if stored.epsg is None:
+            log.warning("%s: its coordinate system has no EPSG code; set it by hand.", stored.image)
+    if unplaced:
+        raise DotcountError(
+            f"{some(unplaced)}: no GeoTIFF, so not on a map; for pixels, use --format qupath"
+        )
+
+
+def _is_untouched(folder: Path) -> bool:
+    stamp = folder / EXPORT_STAMP
+    return read_bytes(stamp) == _state(folder) if stamp.is_file() else not os.path.lexists(folder)
+
+
+def _state(folder: Path) -> bytes:
+    """It changes when any file is saved, added or removed."""
+    files = sorted(p for p in folder.rglob("[!.]*") if p.is_file())
+    saved = [(p.relative_to(folder).as_posix(), p.stat().st_mtime_ns) for p in files]
+    return hashlib.sha256(ascii(saved).encode()).hexdigest().encode()

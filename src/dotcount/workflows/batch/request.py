@@ -1,0 +1,70 @@
+"""Everything but the picture that decides a result."""
+
+import hashlib
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+
+from dotcount.core.reading import Reading
+from dotcount.core.version import __version__
+from dotcount.inference.counter import check_request
+from dotcount.inference.model_folder import ModelFolder
+from dotcount.io.example_plan import ExamplePlan
+from dotcount.io.region_plan import RegionPlan
+
+
+@dataclass(frozen=True)
+class Request:
+    """One that the model could answer for no picture is refused at once."""
+
+    model: ModelFolder
+    examples: ExamplePlan
+    scale: float | None = None
+    sensitivity: float | None = None
+    regions: RegionPlan = field(default_factory=RegionPlan)
+    reading: Reading = field(default_factory=Reading)
+
+    def __post_init__(self) -> None:
+        examples = max([self.examples.shared, *self.examples.own.values()], key=len)
+        check_request(self.model.manifest.config, examples, self.scale, self.sensitivity)
+
+    def arguments(self, image: Path | None) -> dict[str, Any]:
+        """Those of `Counter.count`, for one picture."""
+        regions, not_regions = self.regions.for_picture(image).as_arguments()
+        return {
+            **self.examples.for_picture(image).as_arguments(),
+            "regions": regions,
+            "not_regions": not_regions,
+            "scale": self.scale,
+            "sensitivity": self.sensitivity,
+        }
+
+    def versions(self) -> dict[str, Any]:
+        """What the options alone do not pin down."""
+        saved = self.examples.shared.saved
+        return {
+            "dotcount_version": __version__,
+            "model_sha256": _sha256(self.model.manifest),
+            "examples_sha256": _sha256(saved) if saved.crops else None,
+        }
+
+    def to_dict(self, image: Path) -> dict[str, Any]:
+        """As it applies to one picture."""
+        examples = self.examples.for_picture(image)
+        regions, not_regions = self.regions.for_picture(image).as_arguments()
+        return {
+            **self.versions(),
+            "boxes": examples.boxes.tolist(),
+            "labels": examples.labels.tolist(),
+            "scale": self.scale,
+            "sensitivity": self.sensitivity or examples.saved.sensitivity,
+            "regions": regions,
+            "not_regions": not_regions,
+            "channels": list(self.reading.channels or ()),
+        }
+
+
+def _sha256(document: BaseModel) -> str:
+    return hashlib.sha256(document.model_dump_json().encode()).hexdigest()
