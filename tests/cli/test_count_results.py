@@ -51,7 +51,7 @@ def test_a_dish_is_found_in_the_photo(objects):
     plate = Image.new("RGB", (400, 400), (40, 40, 40))
     ImageDraw.Draw(plate).circle((200, 180), 165, IMAGE.getpixel((0, 0)))
     plate.paste(IMAGE, (80, 80))
-    plate.paste(IMAGE.crop(BOXES[0] + (-4, -4, 4, 4)), (20, 340))
+    plate.paste(IMAGE.crop(tuple(np.add(BOXES[0], (-4, -4, 4, 4)))), (20, 340))
     inside = objects.count(plate, BOXES[:1] + 80, regions="dish")
     assert (inside.count, objects.count(plate, BOXES[:1] + 80).count) == (6, 7)
 

@@ -84,9 +84,9 @@ def _read_labels(
         raise DotcountError(labels.failures[0])
     for note in labels.notes:
         log.warning("%s", note)
-    (first, *others), entries = labels.pictures or [None], {}
+    lone, entries = labels.pictures[0] if len(labels.pictures) == 1 else None, {}
     for image in images:
-        entry = entry_for(labels, image) if image else None if others else first
+        entry = entry_for(labels, image) if image else lone
         if entry and entry.path and not (image and _is_same(entry.path, image)):
             continue  # It is another picture of that name, so its boxes serve as crops.
         if entry:

@@ -98,7 +98,7 @@ def _picture_name(task: _Task, file: LabelFile) -> str:
 
 
 def _add_results(picture: LabelledPicture, results: list[_Result], file: LabelFile) -> None:
-    labels = defaultdict(list)  # A shape and its label may be two results with one id.
+    labels: list[Any] = defaultdict(list)  # A shape and its label may be two results with one id.
     for place, result in enumerate(results):
         if isinstance(names := result.value.get(result.type), list):
             labels[result.id or place] += names if result.type.endswith("labels") else []

@@ -68,7 +68,7 @@ def _marks(shape: _Shape) -> list[Mark]:
 
 def _write(labels: LabelSet, path: Path) -> Files:
     (picture,) = labels.pictures
-    shapes = [
+    shapes: list[dict[str, Any]] = [
         {
             "label": mark.label,
             "points": pairs(shorts(mark.box or mark.point)),

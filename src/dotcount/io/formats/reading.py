@@ -93,7 +93,8 @@ def _joined(parts: list[tuple[LabelSet, set[str]]], path: Path) -> LabelSet:
 
 def _read_folder(folder: Path, wanted: Format | None, finder: PictureFinder) -> LabelSet:
     paths = _coco_files(folder, finder) if wanted in (None, coco.FORMAT) else []
-    parts, strays, errors = defaultdict(list), [], dict[Path, str]()
+    parts = defaultdict[Format, list[tuple[LabelSet, set[str]]]](list)
+    strays, errors = [], dict[Path, str]()
     for path in paths or list_files(folder, _SUFFIXES):
         try:
             file = LabelFile(path, finder)

@@ -50,7 +50,10 @@ class CountsTable:
     def write(self, rows: Sequence[Row]) -> None:
         names = dict.fromkeys([*_ALWAYS, *(name for row in rows for name in row)])
         header = sorted(names, key=lambda name: _COLUMNS.index(_kind(name)))
-        lines = [header, *([row.get(name) for name in header] for row in rows)]
+        lines: list[Sequence[object]] = [
+            header,
+            *([row.get(name) for name in header] for row in rows),
+        ]
         try:
             write_csv(self._path, lines)
         except DotcountError:

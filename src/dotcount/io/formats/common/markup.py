@@ -36,7 +36,7 @@ def parse_xml(content: bytes, path: Path) -> Element:
 
 def texts(parent: Element | None) -> dict[str, str]:
     """The text of each child that has any, by tag."""
-    children = [] if parent is None else parent
+    children = () if parent is None else parent
     return {child.tag: text for child in children if (text := (child.text or "").strip())}
 
 

@@ -36,7 +36,7 @@ def _read_sheets(content: bytes, path: Path) -> dict[str, list[tuple[int, list[s
     sheets: dict[str, list[tuple[int, list[str]]]] = {}
     cells = 0
     for sheet in book.worksheets:
-        sheet.reset_dimensions()  # type: ignore[attr-defined]  # Some programs state them wrongly.
+        sheet.reset_dimensions()  # Some programs state them wrongly.
         rows = sheets[sheet.title] = []
         for number, row in enumerate(sheet.iter_rows(values_only=True), start=1):
             cells += len(row)
