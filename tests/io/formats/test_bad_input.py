@@ -56,6 +56,7 @@ def test_only_dotcounts_error_escapes_from_a_damaged_file(tmp_path, name):
     [
         ("a.json", "", "is empty"),
         ("a.json", '{"images": [', "is not valid JSON"),
+        ("a.json", "// May\n{}", "is not valid JSON .*line 1"),
         ("a.json", '{"a": 1}', "no format that dotcount knows"),
         ("a.json", "[" * 100_000, "nested more than 200 levels"),
         ("a.json", '{"project": {}, "file": {}, "metadata": {}}', "VIA 3"),

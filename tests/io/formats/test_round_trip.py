@@ -1,5 +1,6 @@
 """What a format says it keeps comes back, whatever the labels and wherever the objects."""
 
+import json
 import tempfile
 from dataclasses import replace
 from pathlib import Path
@@ -99,6 +100,35 @@ def test_a_pictures_fields_come_back(tmp_path, name):
     labels.pictures[0].fields = fields
     path = write_labels(labels, name, tmp_path).path
     assert read_labels(path).pictures[0].fields == fields
+
+
+@pytest.mark.parametrize("name", ["cvat", "deepforest", "imagej"])
+def test_pictures_are_named_within_their_folder_and_stay_apart(tmp_path, name):
+    cut = {"../img/a.png": "a.png", "C:\\img\\b.png": "b.png", "s3://bucket/c%20d.png": "c d.png"}
+    whole = ["may/e.png", "june/e.png", "/may/f.png", "/june/f.png", "12:30.png", "12:45.png"]
+    labels = LabelSet([LabelledPicture(each, [Mark("cat", (9, 9))]) for each in [*cut, *whole]])
+    back = read_labels(write_labels(labels, name, tmp_path).path)
+    assert [entry.name for entry in back.pictures] == [*cut.values(), *whole]
+
+
+def test_label_studio_is_given_no_path_that_leaves_its_folder(tmp_path):
+    labels = LabelSet([LabelledPicture("../img/a b.png")])
+    (task,) = json.loads(write_labels(labels, "label-studio", tmp_path).path.read_text())
+    assert task["data"] == {"image": "/data/local-files/?d=a%20b.png"}
+
+
+def test_labelme_is_given_no_size_but_the_pictures_own(tmp_path):
+    labels = two_pictures(tmp_path)
+    labels.pictures[1].size = (400, 200)
+    write_labels(labels, "labelme", tmp_path)
+    documents = (json.loads((tmp_path / name).read_text()) for name in ("a.json", "b.json"))
+    assert [each.get("imageWidth") for each in documents] == [200, None]
+
+
+def test_rows_that_yolo_would_merge_are_reported(tmp_path):
+    labels = two_pictures(tmp_path / "images")
+    labels.pictures[1].marks *= 2
+    assert "merged on loading: b.png." in write_labels(labels, "yolo", tmp_path / "out").notes[-1]
 
 
 def test_pycocotools_reads_the_boxes_and_the_points(tmp_path):

@@ -50,7 +50,9 @@ def test_a_workbook_with_a_title_and_a_sheet_of_notes(tmp_path):
         ("x;y\n1.234;5", "line 2: x is 1.234, which may be thousands or decimals"),
         ("x,y\n1,5,2,5", "line 2: has more cells than the header"),
         ("x,y\n1,2\n\n3,", "line 4: y is empty"),
-        ("x,y\n1,2\nTotal,2", "line 3: x is 'Total'"),
+        ("x,y\n1,2\nabout 3,2", "line 3: x is 'about 3'"),
+        ("image,x,y\na.png,1,2\na.png,3,4\nTotal:,4,6", "line 4: seems to sum up the rows"),
+        ("index,axis-0,axis-1\n0,1,2\n1,3,4\nMean,2,3", "line 4: seems to sum up the rows"),
         ("image,x,y,label\na.png,,,cat", "line 2: gives no position"),
         ("image,x,y\na.png,1,2\n,3,4", "line 3: some rows name a picture"),
         ('x,y,label\n1,2,"cat\n3,4,dog', "line 2: .*a quote is never closed"),
@@ -80,3 +82,20 @@ def test_users_text_is_never_a_formula(tmp_path):
     assert text.splitlines()[1] == "'@a.png,-1,2,'=1+1,,,,,"
     cell = load_workbook(write_labels(labels, "xlsx", tmp_path).path).active["D2"]
     assert (cell.value, cell.data_type) == ("=1+1", "s")
+
+
+def test_total_can_be_a_label(tmp_path):
+    labels = read_labels(save(tmp_path / "a.csv", "label,x,y\ntotal,1,2\ndead,3,4\ntotal,5,6"))
+    assert [mark.label for mark in labels.marks] == ["total", "dead", "total"]
+
+
+@pytest.mark.parametrize(
+    ("text", "doubt"),
+    [
+        ("x,y,label\n1,2,red deer\n3,4,Red\xa0deer", r"'red deer' and 'Red\xa0deer' count apart"),
+        ("cx,cy,w,h\n0.5,0.25,0.1,0.1", "give pixels, if these are fractions"),
+    ],
+)
+def test_what_is_unlikely_to_be_meant_is_reported(tmp_path, text, doubt):
+    (note,) = read_labels(save(tmp_path / "a.csv", text)).notes
+    assert doubt in note

@@ -137,6 +137,13 @@ def test_imagej_labels_name_the_picture_before_the_selection(tmp_path):
     assert "taken for pixels" in labels.notes[0]
 
 
+def test_imagejs_summary_rows_are_no_objects(tmp_path):
+    text = " ,Label,X,Y\n1,,1,2\n2,,3,4\n3,Mean,2,3\n4,SD,1.4,1.4\n5,Min,1,2\n6,Max,3,4"
+    labels = read_labels(save(tmp_path / "r.csv", text))
+    assert objects(labels) == {"": [("object", 1, 2), ("object", 3, 4)]}
+    assert "not counted: the rows Mean, SD, Min, Max" in labels.notes[0]
+
+
 def test_yolo_poses_empty_pictures_and_a_label_file_without_its_picture(tmp_path):
     save(
         tmp_path / "data.yaml",

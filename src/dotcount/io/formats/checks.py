@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from pathlib import Path
+from unicodedata import normalize
 
 from dotcount.core.errors import DotcountError
 from dotcount.core.labels import LabelledPicture, LabelSet, Mark
@@ -27,7 +28,7 @@ def check_pictures(labels: LabelSet, finder: PictureFinder, path: Path) -> None:
         elif are_expected:
             labels.notes.append(f"{picture.title}: is labelled, but the picture was not found")
         labels.notes += _outside(picture)
-    labels.notes += _skipped(labels, path)
+    labels.notes += _skipped(labels, path) + _doubts(labels, path)
 
 
 def is_outside(mark: Mark, picture: LabelledPicture) -> bool:
@@ -83,6 +84,21 @@ def _outside(picture: LabelledPicture) -> list[str]:
         return []
     places = some(f"{mark.label} at {mark.point[0]:g},{mark.point[1]:g}" for mark in strays)
     return [f"{picture.title}: {counted(len(strays), 'label')} outside the picture: {places}"]
+
+
+def _doubts(labels: LabelSet, path: Path) -> list[str]:
+    """What reads without fault, but is unlikely to be meant."""
+    marks, spellings = labels.marks, defaultdict(list)
+    for label in dict.fromkeys(mark.label for mark in marks):
+        spellings[" ".join(normalize("NFKC", label).casefold().split())].append(label)
+    notes = [
+        f"{path}: {' and '.join(map(repr, alike))} count apart; if they are one, spell them alike"
+        for alike in spellings.values()
+        if len(alike) > 1
+    ]
+    if marks and all(0 <= value <= 1 for mark in marks for value in mark.point):
+        notes.append(f"{path}: every position is from 0 to 1; give pixels, if these are fractions")
+    return notes
 
 
 def _skipped(labels: LabelSet, path: Path) -> list[str]:

@@ -14,7 +14,7 @@ from dotcount.io.formats.common.format import Files, Format, Keeps
 from dotcount.io.formats.common.label_file import LabelFile
 from dotcount.io.formats.common.limits import Number, Whole, stated_size
 from dotcount.io.formats.common.markup import add, texts, xml_bytes
-from dotcount.io.formats.common.names import split_in
+from dotcount.io.formats.common.names import relative_names, split_in
 
 
 class _Size(BaseModel):
@@ -147,9 +147,10 @@ def _write(labels: LabelSet, path: Path) -> Files:
     listed = add(task, "labels")
     for label in labels.classes:
         add(listed, "label", name=label, type="any", attributes="")
+    names = relative_names(labels.pictures)
     for number, picture in enumerate(labels.pictures):
         width, height = map(str, picture.size or (0, 0))
-        image = SubElement(root, "image", id=str(number), name=picture.title)
+        image = SubElement(root, "image", id=str(number), name=names[number])
         image.attrib |= {"width": width, "height": height}
         for mark in picture.marks:
             if mark.box:

@@ -11,6 +11,7 @@ from dotcount.io.formats.common.encoding import shorts
 from dotcount.io.formats.common.format import Files, Format, Keeps
 from dotcount.io.formats.common.label_file import LabelFile
 from dotcount.io.formats.common.limits import Number
+from dotcount.io.formats.common.names import relative_names
 from dotcount.io.formats.common.table import Row
 from dotcount.io.formats.sheet import Columns, picture_of
 from dotcount.io.tables import csv_bytes
@@ -57,10 +58,10 @@ def _from_geometry(row: Row, column: str, columns: Columns) -> Mark:
 def _write(labels: LabelSet, path: Path) -> Files:
     has_scores, any_class = any(mark.score is not None for mark in labels.marks), labels.classes[0]
     rows: list[list[object]] = [["image_path", "xmin", "ymin", "xmax", "ymax", "label", "score"]]
-    for picture in labels.pictures:
+    for picture, name in zip(labels.pictures, relative_names(labels.pictures), strict=True):
         for mark in picture.marks or [Mark.at(any_class, 0, 0)]:
             box = shorts(mark.box or (*mark.point, *mark.point))
-            rows.append([picture.title, *box, mark.label, mark.score])
+            rows.append([name, *box, mark.label, mark.score])
     return {path: csv_bytes(row if has_scores else row[:-1] for row in rows)}
 
 

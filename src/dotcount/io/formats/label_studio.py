@@ -16,7 +16,7 @@ from dotcount.io.formats.common.format import Files, Format, Keeps
 from dotcount.io.formats.common.label_file import LabelFile
 from dotcount.io.formats.common.limits import Number, stated_size
 from dotcount.io.formats.common.markup import xml_bytes
-from dotcount.io.formats.common.names import is_picture
+from dotcount.io.formats.common.names import is_picture, relative_names
 
 _LOCAL_FILES = "/data/local-files/?d="
 _SHAPES = ("keypoint", "rectangle", "ellipse", "polygon")
@@ -141,11 +141,11 @@ def _mark(kind: str, label: str | None, value: dict[str, Any], size: Size) -> Ma
 def _write(labels: LabelSet, path: Path) -> Files:
     """Scores mark a model's output, which goes in as predictions."""
     is_predicted = bool(labels.marks) and all(mark.score is not None for mark in labels.marks)
-    tasks = []
+    tasks, names = [], relative_names(labels.pictures)
     for number, picture in enumerate(labels.pictures, start=1):
         name = picture.title
         is_served = "://" in name or name.startswith("/data/")
-        url = name if is_served else _LOCAL_FILES + quote(name, errors="replace")
+        url = name if is_served else _LOCAL_FILES + quote(names[number - 1], errors="replace")
         size = picture.size or (1, 1)
         results = [_result(mark, f"{number}-{n}", size) for n, mark in enumerate(picture.marks)]
         task = {"id": number, "data": {"image": url}, "annotations": [], "predictions": []}

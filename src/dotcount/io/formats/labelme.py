@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field
 
 from dotcount.core.labels import LabelledPicture, LabelSet, Mark, pairs
 from dotcount.io.formats.common.encoding import json_bytes, shorts
+from dotcount.io.formats.common.finder import header_of
 from dotcount.io.formats.common.format import Files, Format, Keeps
 from dotcount.io.formats.common.label_file import LabelFile
 from dotcount.io.formats.common.limits import Number, stated_size
@@ -81,7 +82,8 @@ def _write(labels: LabelSet, path: Path) -> Files:
     ]
     document: dict[str, Any] = {"version": "5.0.0", "flags": {}, "shapes": shapes}
     document |= {"imagePath": _way_to(picture, path.parent), "imageData": None}
-    if picture.size:
+    header = header_of(picture.path)  # LabelMe objects to any size but the picture's own.
+    if picture.size and (header is None or header.size == picture.size):
         document |= {"imageWidth": picture.size[0], "imageHeight": picture.size[1]}
     return {path: json_bytes(document)}
 

@@ -102,6 +102,8 @@ def _losses_of_pictures(labels: LabelSet, format: Format) -> Iterator[str]:
     keeps, pictures = format.keeps, labels.pictures
     if Keeps.EMPTY not in keeps and (empty := [p for p in pictures if not p.marks]):
         yield f"pictures with nothing in them have no row: {_titles(empty)}"
+    if Keeps.TWINS not in keeps and (twinned := list(filter(_has_twins, pictures))):
+        yield f"objects with one label and one box are merged on loading: {_titles(twinned)}"
     fields = [key for picture in pictures for key, text in picture.fields.items() if text]
     if Keeps.FIELDS not in keeps and fields:
         yield f"the pictures' fields are lost: {some(fields)}"
@@ -119,6 +121,11 @@ def _losses_of_pictures(labels: LabelSet, format: Format) -> Iterator[str]:
     texts = [*(picture.title for picture in pictures), *(mark.label for mark in labels.marks)]
     if format.endings[0] == ".csv" and (risky := list(filter(needs_guard, texts))):
         yield f"text that looks like a formula gets a leading apostrophe: {some(risky)}"
+
+
+def _has_twins(picture: LabelledPicture) -> bool:
+    distinct = {(mark.label, mark.box or mark.point) for mark in picture.marks}
+    return len(distinct) < len(picture.marks)
 
 
 def _titles(pictures: list[LabelledPicture]) -> str:

@@ -60,6 +60,8 @@ def _format_of(file: LabelFile) -> Format:
         return found
     if not file.content.strip():
         raise file.error("is empty; export the labels again")
+    if not file.is_json and _ends(file.path, "json", ".pnt"):
+        file.parse_json(file.text)  # Its error names what stands before the JSON.
     if file.is_json or file.is_xml:
         raise file.error(f"is in no format that dotcount knows; expected {EXPECTED}")
     raise file.error(

@@ -20,6 +20,8 @@ class Keeps(Flag):
     POINTS = auto()
     """Objects that have no box."""
     BOXES = auto()
+    TWINS = auto()
+    """Objects with the same label in the same place, once its tool has loaded them."""
     OFF_CENTRE = auto()
     """A point that is not the centre of its box."""
     SCORES = auto()
@@ -40,7 +42,7 @@ class Keeps(Flag):
     COUNTABLE = auto()
     """Which labels are marked in full."""
 
-    USUAL = LABELS | FRACTIONS | OUTSIDE | EMPTY
+    USUAL = TWINS | LABELS | FRACTIONS | OUTSIDE | EMPTY
 
 
 @dataclass(frozen=True)

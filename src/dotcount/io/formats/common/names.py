@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path, PurePosixPath
 
@@ -11,6 +12,7 @@ from dotcount.io.folders import IMAGE_SUFFIXES
 _SPLIT = re.compile(r"(?<![a-z])(train|val|test)(?:ing|id|idation)?(?![a-z])")
 _UNSAFE = re.compile(r'[<>:"|?*\x00-\x1f]|^\.')
 _DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
+_ELSEWHERE = re.compile(r"^/|:/|(^|/)\.\./")
 _LONGEST_STEM_BYTES = 200
 _NAMED = 5
 
@@ -28,6 +30,21 @@ def is_picture(name: str) -> bool:
 def picture_name(picture: LabelledPicture) -> str:
     """The picture's file name, without folders."""
     return picture.path.name if picture.path else bare_name(picture.title)
+
+
+def relative_names(pictures: Sequence[LabelledPicture]) -> list[str]:
+    """Each picture's path within a folder of pictures. One that leads elsewhere is cut short."""
+    names = []
+    for picture in pictures:
+        title = picture.title.replace("\\", "/")
+        names.append(picture_name(picture) if _ELSEWHERE.search(title) else title)
+    return unless_alike(names, pictures)
+
+
+def unless_alike(names: Sequence[str], pictures: Iterable[LabelledPicture]) -> list[str]:
+    """The pictures' short names, but the full ones of those that would become one picture."""
+    uses, named = Counter(names), zip(names, pictures, strict=True)
+    return [name if uses[name] == 1 else picture.title for name, picture in named]
 
 
 def file_stems(pictures: Iterable[LabelledPicture]) -> list[tuple[str, str]]:

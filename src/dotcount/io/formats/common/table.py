@@ -21,6 +21,7 @@ Line = tuple[int, list[str]]
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN = 50
 _NOT_IN_KEY = re.compile(r"[(\[](?:px|pixels?)[)\]]|[\s_#.:*\ufeff-]")
+_TOTAL = re.compile(r"(grand ?)?totals?|sum|mean|average")
 
 
 def column_key(heading: str) -> str:
@@ -84,6 +85,9 @@ class Table:
                 )
             if cells != self.header:
                 rows.append(row)
+        titles = [column_key(next(filter(None, row.cells.values()), "")) for row in rows]
+        if len(rows) > 1 and _TOTAL.fullmatch(titles[-1]) and titles.count(titles[-1]) == 1:
+            raise rows[-1].error("seems to sum up the rows above it; remove it")
         return rows
 
     @cached_property
