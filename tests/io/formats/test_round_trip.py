@@ -131,6 +131,11 @@ def test_rows_that_yolo_would_merge_are_reported(tmp_path):
     assert "merged on loading: b.png." in write_labels(labels, "yolo", tmp_path / "out").notes[-1]
 
 
+def test_an_empty_layer_that_napari_would_refuse_is_reported(tmp_path):
+    (note,) = write_labels(LabelSet([LabelledPicture("a.png")]), "napari", tmp_path).notes
+    assert "cannot be opened" in note and "a.png" in note
+
+
 def test_pycocotools_reads_the_boxes_and_the_points(tmp_path):
     coco = COCO(write_labels(two_pictures(tmp_path), "coco", tmp_path / "set.json").path)
     box, point = coco.loadAnns(coco.getAnnIds(imgIds=[1]))

@@ -170,3 +170,10 @@ def test_yolo_files_beside_their_pictures_with_a_list_of_classes(tmp_path):
     for row, cause in (("2 0.5 0.5 0.1 0.1", "class 2 has no name"), ("0 9 9 4 4", "in pixels")):
         with pytest.raises(DotcountError, match=f"line 1: .*{cause}"):
             read_labels(save(path, row))
+
+
+def test_yolo_names_in_a_file_with_an_upper_case_ending(tmp_path):
+    picture(tmp_path / "images/a.png")
+    save(tmp_path / "labels/a.txt", "0 0.5 0.5 0.1 0.1")
+    save(tmp_path / "birds.YAML", "names: [gull]")
+    assert objects(read_labels(tmp_path)) == {"a.png": [("gull", 100, 50)]}

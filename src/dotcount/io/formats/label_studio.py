@@ -98,7 +98,8 @@ def _picture_name(task: _Task, file: LabelFile) -> str:
 
 
 def _add_results(picture: LabelledPicture, results: list[_Result], file: LabelFile) -> None:
-    labels: list[Any] = defaultdict(list)  # A shape and its label may be two results with one id.
+    # A shape and its label may be two results with one id.
+    labels = defaultdict[str | int, list[Any]](list)
     for place, result in enumerate(results):
         if isinstance(names := result.value.get(result.type), list):
             labels[result.id or place] += names if result.type.endswith("labels") else []

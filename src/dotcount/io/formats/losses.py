@@ -100,8 +100,11 @@ def _losses_of_objects(labels: LabelSet, keeps: Keeps, box_size: float) -> Itera
 
 def _losses_of_pictures(labels: LabelSet, format: Format) -> Iterator[str]:
     keeps, pictures = format.keeps, labels.pictures
-    if Keeps.EMPTY not in keeps and (empty := [p for p in pictures if not p.marks]):
+    empty = [picture for picture in pictures if not picture.marks]
+    if Keeps.EMPTY not in keeps and empty:
         yield f"pictures with nothing in them have no row: {_titles(empty)}"
+    if format.without_objects and empty:
+        yield f"{format.without_objects}: {_titles(empty)}"
     if Keeps.TWINS not in keeps and (twinned := list(filter(_has_twins, pictures))):
         yield f"objects with one label and one box are merged on loading: {_titles(twinned)}"
     fields = [key for picture in pictures for key, text in picture.fields.items() if text]

@@ -80,4 +80,5 @@ FORMAT = Format(
     recognises=_recognises,
     read=_read,
     write=_write,
+    without_objects="a file with no points cannot be opened, so start a new layer there",
 )

@@ -64,5 +64,7 @@ class Format:
     """Given its file or folder. A per-picture format is called once for each picture."""
     without_picture: str = ""
     """What goes wrong in writing for a picture that is not at hand."""
+    without_objects: str = ""
+    """What goes wrong with a picture that has nothing in it."""
     advice: str = ""
     """What the user must do before the tool opens the result."""

@@ -34,7 +34,7 @@ class Config(BaseModel):
 
 def config_in(folder: Path) -> Path | None:
     """The folder's `data.yaml`, or else its first YAML file with names, or its list of them."""
-    others = sorted(file for suffix in YAML_SUFFIXES for file in folder.glob(f"[!.]*{suffix}"))
+    others = sorted(file for file in folder.glob("[!.]*") if file.suffix.lower() in YAML_SUFFIXES)
     named = (file for file in others if os.path.isfile(file) and _has_names(file))
     if os.path.isfile(folder / "data.yaml"):
         return folder / "data.yaml"
