@@ -128,7 +128,7 @@ def test_a_geotiffs_points_are_on_the_map(cli):
 
 
 def test_an_export_is_renewed_until_somebody_corrects_it(cli):
-    command = ("count", ".", "--box", BOX, "--out", "out", "--format", "YOLO")
+    command = ("count", ".", "--box", BOX, "--out", "out", "--format", "YOLO", "--format", "coco")
     cli(*command)
     shutil.copy("photo.png", "second.png")
     cli(*command)
@@ -136,7 +136,10 @@ def test_an_export_is_renewed_until_somebody_corrects_it(cli):
     corrected = save(Path("out/yolo/labels/train/photo.txt"), "")
     cli(*command)
     assert (corrected.read_text(), len(read_labels(Path("out/yolo-2")).marks)) == ("", 12)
-    assert len(read_labels(Path("out")).marks) == 12
+    assert [path.name for path in read_labels(Path("out")).files] == [
+        "photo.points.json",
+        "second.points.json",
+    ]
 
 
 def test_a_label_file_gives_the_examples_for_its_picture_and_for_others(cli, objects):

@@ -26,13 +26,14 @@ def list_files(folder: Path, suffixes: Collection[str]) -> list[Path]:
     """In natural order, past hidden files, Excel's locks and the folders of `count --format`."""
     found = []
     for parent, folders, files in os.walk(folder):
-        folders[:] = [
-            name
-            for name in folders
-            if not _is_hidden(name) and not os.path.isfile(Path(parent, name, EXPORT_STAMP))
-        ]
+        folders[:] = [n for n in folders if not (_is_hidden(n) or is_export(Path(parent, n)))]
         found += [Path(parent, name) for name in files if not _is_hidden(name)]
     return sorted((p for p in found if p.suffix.lower() in suffixes), key=_natural_key)
+
+
+def is_export(folder: Path) -> bool:
+    """Whether `count --format` wrote it."""
+    return os.path.isfile(folder / EXPORT_STAMP)
 
 
 def _is_hidden(name: str) -> bool:

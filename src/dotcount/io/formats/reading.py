@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from dotcount.core.errors import DotcountError, first_problem
 from dotcount.core.labels import LabelSet
-from dotcount.io.folders import list_files
+from dotcount.io.folders import is_export, list_files
 from dotcount.io.formats import coco, yolo, yolo_folder
 from dotcount.io.formats.catalogue import FORMATS, format_named, recognise
 from dotcount.io.formats.checks import check_pictures
@@ -136,7 +136,8 @@ def _read_folder(folder: Path, wanted: Format | None, finder: PictureFinder) -> 
 def _coco_files(folder: Path, finder: PictureFinder) -> list[Path]:
     """A COCO set keeps captions and poses beside its objects, so it is read by its layout."""
     for pattern in coco.LAYOUTS:
-        if paths := sorted(filter(os.path.isfile, folder.glob(pattern))):
+        found = filter(os.path.isfile, folder.glob(pattern))
+        if paths := sorted(p for p in found if p.parent == folder or not is_export(p.parent)):
             return paths if coco.FORMAT.recognises(LabelFile(paths[0], finder)) else []
     return []
 
