@@ -22,10 +22,12 @@ def colour_of(kind: int) -> str:
 
 
 def draw_dots(canvas: Image.Image, points: Array, kinds: list[int]) -> None:
-    """Dots shrink where they crowd, to stay apart."""
+    """Dots have one size, but shrink where they crowd, to stay apart."""
     largest = max(3, round(min(max(canvas.size), 3 * min(canvas.size)) / 130))
     gaps = KDTree(points).query(points, k=2)[0][:, 1]
-    radii = np.clip(gaps / 4, max(1, largest // 8), largest).round().astype(int)
+    smallest = max(1, largest // 8)
+    usual = np.clip(np.median(gaps) / 3, smallest, largest) if len(gaps) else largest
+    radii = np.clip(gaps / 4, smallest, usual).round().astype(int)
     for (x, y), radius, kind in zip(points.tolist(), radii.tolist(), kinds, strict=True):
         mark = dot(radius, kind)
         canvas.paste(mark, (round(x - mark.width / 2), round(y - mark.height / 2)), mark)

@@ -85,14 +85,14 @@ def _draw_regions(canvas: Image.Image, result: Result, zoom: Array) -> None:
 
 
 def _name_regions(canvas: Image.Image, result: Result, zoom: Array) -> None:
-    """Each name sits just above its region's highest corner. A lone region needs none."""
+    """Each name sits just above the middle of its region. A lone region needs none."""
     if len(result.regions.named) < 2:
         return
     size = max(LEAST_TEXT_SIZE, text_size(canvas) * 3 // 5)
     for name, part in result.by_region().items():
         card = draw_card([Line(count_line(name, part.count))], size)
         corners = result.regions.named[name][0].outline() * zoom
-        place = corners[corners[:, 1].argmin()] - (0, card.height)
+        place = np.array([corners[:, 0].mean() - card.width / 2, corners[:, 1].min() - card.height])
         x, y = np.maximum(np.minimum(place, np.subtract(canvas.size, card.size)), 0)
         canvas.paste(card, (round(x), round(y)), card)
 
