@@ -61,3 +61,8 @@ def test_results_stay_in_the_table_of_a_later_run(version, name, cli, tmp_path):
         rows = {row["image"]: int(row["count"]) for row in csv.DictReader(table)}
     assert list(rows) == ["discs.png", str(later)]
     assert rows["discs.png"] == stored_result(version, name)["count"]
+    before, after = (
+        json.loads((folder / "counts.settings.json").read_text())["runs"]
+        for folder in (version / f"{name}-results", out)
+    )
+    assert after[:-1] == before
