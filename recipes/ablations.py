@@ -43,7 +43,7 @@ app = typer.Typer()
 
 
 @app.command()
-def sqlnet(data: Path, out: Path, steps: int = 300) -> None:
+def sqlnet(data: Path, out: Path, steps: int = 600) -> None:
     """DATA is that of recipes/objects.py."""
     train = partial(
         dotcount.train,
@@ -58,7 +58,7 @@ def sqlnet(data: Path, out: Path, steps: int = 300) -> None:
 
 
 @app.command()
-def caapn(data: Path, out: Path, steps: int = 300) -> None:
+def caapn(data: Path, out: Path, steps: int = 600) -> None:
     """DATA holds ShanghaiTech/part_A."""
     train = partial(dotcount.train, data / "ShanghaiTech" / "part_A", preset="crowd")
     _compare(train, CAAPN, {"schedule.steps": steps}, out)
