@@ -12,6 +12,7 @@ from urllib.parse import unquote
 import numpy as np
 
 from dotcount.core.annotations import DEFAULT_LABEL, Annotations
+from dotcount.core.errors import DotcountError
 from dotcount.core.geometry import Size
 
 Point = tuple[float, float]
@@ -73,6 +74,11 @@ class Mark:
         across, down = math.hypot(a * cos, b * sin), math.hypot(a * sin, b * cos)
         mark = cls.around(label, [(x - across, y - down), (x + across, y + down)])
         return replace(mark, outline=[_turned(rim, degrees, centre)])
+
+    @property
+    def bounds(self) -> Box:
+        """Its box or, for a bare point, one of no size."""
+        return self.box or (*self.point, *self.point)
 
     @property
     def is_off_centre(self) -> bool:
@@ -147,6 +153,11 @@ class LabelSet:
         """Every label, in order. There is always at least one."""
         used = (mark.label for mark in self.marks)
         return list(dict.fromkeys([*self.declared, *used])) or [DEFAULT_LABEL]
+
+    def require_whole(self) -> None:
+        """Raise the first failure, for work that must not go on without a file."""
+        if self.failures:
+            raise DotcountError(self.failures[0])
 
 
 def box_corners(box: Box) -> list[Point]:

@@ -8,8 +8,7 @@ import numpy as np
 
 from dotcount.core.errors import UsageError
 from dotcount.core.geometry import Array, sizes
-
-_BOX_CORNERS = [0, 1, 2, 1, 2, 3, 0, 3]
+from dotcount.core.labels import box_corners
 
 
 @dataclass(frozen=True)
@@ -76,7 +75,7 @@ def as_shape(given: object) -> Shape:
         shape: Shape = Circle(*numbers.tolist())
         is_empty = numbers[2] <= 0
     else:
-        corners = (numbers[_BOX_CORNERS] if len(numbers) == 4 else numbers).reshape(-1, 2)
+        corners = np.reshape(box_corners(tuple(numbers)) if len(numbers) == 4 else numbers, (-1, 2))
         shape = Polygon(tuple((x, y) for x, y in corners.tolist()))
         is_backwards = len(numbers) == 4 and (sizes(numbers) <= 0).any()
         is_empty = is_backwards or np.linalg.matrix_rank(corners - corners[0]) < 2

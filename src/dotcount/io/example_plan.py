@@ -12,7 +12,7 @@ from typing import Self
 
 import numpy as np
 
-from dotcount.core.errors import DotcountError, UsageError
+from dotcount.core.errors import UsageError
 from dotcount.core.examples import Examples
 from dotcount.core.geometry import Array, clip_boxes, sizes
 from dotcount.core.labels import LabelledPicture, LabelSet
@@ -80,8 +80,7 @@ def _read_labels(
     from dotcount.io.formats import entry_for, read_labels
 
     labels = read_labels(path, format)
-    if labels.failures:
-        raise DotcountError(labels.failures[0])
+    labels.require_whole()
     for note in labels.notes:
         log.warning("%s", note)
     lone, entries = labels.pictures[0] if len(labels.pictures) == 1 else None, {}

@@ -1,8 +1,9 @@
 """Finding the pictures, or other files, in a folder."""
 
+import itertools
 import os
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 IMAGE_SUFFIXES = frozenset(
@@ -34,6 +35,11 @@ def list_files(folder: Path, suffixes: Collection[str]) -> list[Path]:
 def is_export(folder: Path) -> bool:
     """Whether `count --format` wrote it."""
     return os.path.isfile(folder / EXPORT_STAMP)
+
+
+def numbered(name: str) -> Iterator[str]:
+    """The names to try until one is free: `name`, `name-2`, `name-3` and so on."""
+    return itertools.chain([name], (f"{name}-{number}" for number in itertools.count(2)))
 
 
 def _is_hidden(name: str) -> bool:

@@ -53,8 +53,7 @@ class _LabelFile:
         from dotcount.io.formats import read_labels
 
         self.path, self._labels = path, read_labels(path)
-        if self._labels.failures:
-            raise DotcountError(self._labels.failures[0])
+        self._labels.require_whole()
         if not any(map(_areas, self._labels.pictures)):
             raise UsageError(f"{path}: has no box, circle or polygon; draw the regions as such")
         for note in self._labels.notes:

@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 
 from dotcount.core.annotations import Radius, Sample
-from dotcount.core.errors import DotcountError, UsageError
+from dotcount.core.errors import UsageError
 from dotcount.core.geometry import Array
 from dotcount.core.saved_examples import SavedExamples
 from dotcount.inference.counter import Counter
 from dotcount.inference.density import DensityCounter
+from dotcount.io.images.refusals import named
 from dotcount.metrics.average_precision import average_precision, ranked_hits
 from dotcount.metrics.counting import count_errors
 from dotcount.metrics.localization import Localization, true_positives
@@ -79,10 +80,8 @@ def ask(
             yield Answer(sample, query_for_everything(sample, examples), found.points, found.scores)
             continue
         for query in queries_by_label(sample, examples):
-            try:
+            with named(sample.image):
                 found = scene.count(**query.shown(saved).as_arguments())
-            except DotcountError as error:
-                raise DotcountError(f"{sample.image}: {error}") from error
             yield Answer(sample, query, found.points, found.scores)
 
 

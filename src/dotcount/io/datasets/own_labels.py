@@ -17,8 +17,7 @@ _NOTES_SHOWN = 10
 def read(path: Path, format: str | None, images: Path | None) -> Dataset:
     """Read the pictures that were labelled. Beside named splits, the rest are for training."""
     labels = read_labels(path, format, images)
-    if labels.failures:
-        raise DotcountError(labels.failures[0])
+    labels.require_whole()
     pictures = [picture for picture in labels.pictures if picture.labelled]
     _require_pictures(pictures)
     if unlabelled := [picture.title for picture in labels.pictures if not picture.labelled]:

@@ -149,7 +149,7 @@ def _write(labels: LabelSet, path: Path) -> Files:
 
 
 def _shape(mark: Mark, has_dots: bool) -> dict[str, Any]:
-    x1, y1, x2, y2 = mark.box or (*mark.point, *mark.point)
+    x1, y1, x2, y2 = mark.bounds
     shape: dict[str, Any] = {
         "bbox": shorts((x1, y1, x2 - x1, y2 - y1)),
         "area": short((x2 - x1) * (y2 - y1)),

@@ -60,7 +60,7 @@ def _write(labels: LabelSet, path: Path) -> Files:
     rows: list[list[object]] = [["image_path", "xmin", "ymin", "xmax", "ymax", "label", "score"]]
     for picture, name in zip(labels.pictures, relative_names(labels.pictures), strict=True):
         for mark in picture.marks or [Mark.at(any_class, 0, 0)]:
-            box = shorts(mark.box or (*mark.point, *mark.point))
+            box = shorts(mark.bounds)
             rows.append([name, *box, mark.label, mark.score])
     return {path: csv_bytes(row if has_scores else row[:-1] for row in rows)}
 

@@ -4,9 +4,11 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from pydantic import BaseModel
 
 from dotcount.core.errors import DotcountError
+from dotcount.core.geometry import Array
 from dotcount.core.labels import LabelledPicture, LabelSet, Mark, Point
 from dotcount.io.formats.common.encoding import colours, json_bytes, short
 from dotcount.io.formats.common.finder import header_of
@@ -15,12 +17,10 @@ from dotcount.io.formats.common.label_file import LabelFile
 from dotcount.io.formats.common.limits import Number
 from dotcount.io.formats.common.names import picture_name, some
 from dotcount.io.images import Header
+from dotcount.io.images.orientation import to_stored, upright_size
 
 # The fields under which a picture carries DotDotGoose's own.
 _SURVEY, _MAP_X, _MAP_Y = "survey id", "map x", "map y"
-
-# To show a stored picture, EXIF orientations from 5 swap x and y, and then these mirror them.
-_MIRRORS_X, _MIRRORS_Y = (2, 3, 6, 7), (3, 4, 7, 8)
 
 
 class _Point(BaseModel):
@@ -60,8 +60,9 @@ def _read(file: LabelFile) -> list[LabelledPicture]:
     for name, classes in document.points.items():
         picture = LabelledPicture(name, labelled=bool(classes), fields=_fields(document, name))
         header = header_of(file.finder.find(name, file.path))
+        to_shown = np.linalg.inv(_to_stored(header))
         for label, points in classes.items():
-            picture.marks += [Mark.at(label, *_shown((p.x, p.y), header)) for p in points]
+            picture.marks += [Mark.at(label, *_moved((p.x, p.y), to_shown)) for p in points]
         if picture.marks and header is None:
             unseen.append(name)
         pictures.append(picture)
@@ -80,25 +81,16 @@ def _fields(document: _Document, name: str) -> dict[str, str]:
     return {key: value for key, value in own.items() if value} | custom
 
 
-def _shown(point: Point, header: Header | None) -> Point:
+def _to_stored(header: Header | None) -> Array:
+    """A picture that is not at hand is taken to be upright."""
     if header is None:
-        return point
-    return _mirrored(point[::-1] if header.orientation >= 5 else point, header)
+        return np.eye(3)
+    return to_stored(upright_size(header.size, header.orientation), header.orientation)
 
 
-def _stored(point: Point, header: Header | None) -> Point:
-    if header is None:
-        return point
-    point = _mirrored(point, header)
-    return point[::-1] if header.orientation >= 5 else point
-
-
-def _mirrored(point: Point, header: Header) -> Point:
-    (x, y), (width, height) = point, header.size
-    return (
-        width - x if header.orientation in _MIRRORS_X else x,
-        height - y if header.orientation in _MIRRORS_Y else y,
-    )
+def _moved(point: Point, matrix: Array) -> Point:
+    x, y, _ = (matrix @ (*point, 1)).tolist()
+    return x, y
 
 
 def _write(labels: LabelSet, path: Path) -> Files:
@@ -132,9 +124,9 @@ def _write(labels: LabelSet, path: Path) -> Files:
 
 def _points(picture: LabelledPicture, any_class: str) -> dict[str, list[dict[str, float]]]:
     """An empty class shows that a picture was worked on, where `{}` would not."""
-    header, classes = header_of(picture.path), defaultdict(list)
+    matrix, classes = _to_stored(header_of(picture.path)), defaultdict(list)
     for mark in picture.marks:
-        x, y = _stored(mark.point, header)
+        x, y = _moved(mark.point, matrix)
         classes[mark.label].append({"x": short(x), "y": short(y)})
     return classes or ({any_class: []} if picture.labelled else {})
 

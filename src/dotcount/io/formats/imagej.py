@@ -75,7 +75,7 @@ def _write(labels: LabelSet, path: Path) -> Files:
     names = unless_alike(list(map(picture_name, labels.pictures)), labels.pictures)
     for picture, name in zip(labels.pictures, names, strict=True):
         for mark in picture.marks:
-            x1, y1, x2, y2 = mark.box or (*mark.point, *mark.point)
+            x1, y1, x2, y2 = mark.bounds
             measured = shorts((*mark.point, x1, y1, x2 - x1, y2 - y1, mark.page + 1))
             rows.append([len(rows), name, *measured])
     return {path: csv_bytes(rows)}

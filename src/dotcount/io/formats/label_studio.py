@@ -160,7 +160,7 @@ def _write(labels: LabelSet, path: Path) -> Files:
 
 
 def _result(mark: Mark, identifier: str, size: Size) -> dict[str, Any]:
-    x1, y1, x2, y2 = mark.box or (*mark.point, *mark.point)
+    x1, y1, x2, y2 = mark.bounds
     across, down = 100 / size[0], 100 / size[1]
     value = {"x": x1 * across, "y": y1 * down, "width": 0.5}  # A keypoint's width is its marker's.
     if mark.box:

@@ -44,8 +44,8 @@ def read_labels(path: Path, format: str | None = None, images: Path | None = Non
     else:
         file = LabelFile(path, finder)
         labels = _joined([_read_file(file, wanted or _format_of(file))], path)
-    if labels.failures and not labels.pictures:
-        raise DotcountError(labels.failures[0])
+    if not labels.pictures:
+        labels.require_whole()
     check_pictures(labels, finder, path)
     return labels
 

@@ -51,7 +51,7 @@ def _write(labels: LabelSet, path: Path) -> Files:
     width, height = picture.size or (0, 0)
     add(root, "size", width=width, height=height, depth=3)
     for mark in picture.marks:
-        x1, y1, x2, y2 = mark.box or (*mark.point, *mark.point)
+        x1, y1, x2, y2 = mark.bounds
         element = add(root, "object", name=mark.label, pose="Unspecified", truncated=0, difficult=0)
         add(
             element,

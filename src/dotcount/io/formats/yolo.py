@@ -103,7 +103,7 @@ def _write(labels: LabelSet, folder: Path) -> Files:
 
 
 def _row(kind: int, mark: Mark, size: Size) -> str:
-    x1, y1, x2, y2 = mark.box or (*mark.point, *mark.point)
+    x1, y1, x2, y2 = mark.bounds
     values = zip(((x1 + x2) / 2, (y1 + y2) / 2, x2 - x1, y2 - y1), size * 2, strict=True)
     return " ".join([str(kind), *(f"{min(value / side, 1):.8f}" for value, side in values)]) + "\n"
 

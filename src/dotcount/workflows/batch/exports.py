@@ -1,14 +1,13 @@
 """`count --format`: a folder's results for another tool, each format in a folder of its own."""
 
 import hashlib
-import itertools
 import logging
 import os
 from pathlib import Path
 
 from dotcount.core.errors import DotcountError
 from dotcount.core.files import read_bytes, write_bytes
-from dotcount.io.folders import EXPORT_STAMP
+from dotcount.io.folders import EXPORT_STAMP, numbered
 from dotcount.io.formats import format_named, write_results
 from dotcount.io.formats.common.names import some
 from dotcount.io.geojson import write_geojson
@@ -26,8 +25,7 @@ def export_named(name: str) -> str:
 
 def export(results: ResultsFolder, format: str) -> None:
     """An earlier export is brought up to date, unless somebody has worked on it since."""
-    names = itertools.chain([format], (f"{format}-{number}" for number in itertools.count(2)))
-    folder = next(filter(_is_untouched, (results.path / name for name in names)))
+    folder = next(filter(_is_untouched, (results.path / name for name in numbered(format))))
     if folder.name != format:
         log.warning("%s holds other work, and is left as it is.", results.path / format)
     write_bytes(folder / EXPORT_STAMP, b"")

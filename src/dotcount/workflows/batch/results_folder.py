@@ -1,6 +1,5 @@
 """The folder of `count --out`: two files a picture, a table of them all, and the settings."""
 
-import itertools
 import json
 import os
 from collections.abc import Iterable, Iterator, Mapping
@@ -13,6 +12,7 @@ from pydantic import BaseModel
 
 from dotcount.core.files import write_bytes
 from dotcount.io.documents import read_json
+from dotcount.io.folders import numbered
 from dotcount.io.images import write_image
 from dotcount.workflows.batch.counts_table import CountsTable, Row, row_of
 from dotcount.workflows.batch.outcome import Outcome
@@ -84,11 +84,11 @@ class ResultsFolder:
     def claim(self, task: Outcome, origin: Origin) -> Place:
         """Files take their picture's name, with a number if another picture has that."""
         stem = task.image.stem + ("" if task.page is None else f".page{task.page}")
-        numbers = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
-        files = (
-            [self.path / f"{stem}{n}{s}" for s in (POINTS_SUFFIX, MARKED_SUFFIX)] for n in numbers
+        places = (
+            Place(self.path / (n + POINTS_SUFFIX), self.path / (n + MARKED_SUFFIX), task, origin)
+            for n in numbered(stem)
         )
-        place = next(filter(self._is_free, (Place(a, b, task, origin) for a, b in files)))
+        place = next(filter(self._is_free, places))
         self._claimed[place.points.name.casefold()] = place.points
         return place
 

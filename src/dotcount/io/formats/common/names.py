@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path, PurePosixPath
 
 from dotcount.core.labels import LabelledPicture, bare_name
-from dotcount.io.folders import IMAGE_SUFFIXES
+from dotcount.io.folders import IMAGE_SUFFIXES, numbered
 
 _SPLIT = re.compile(r"(?<![a-z])(train|val|test)(?:ing|id|idation)?(?![a-z])")
 _UNSAFE = re.compile(r'[<>:"|?*\x00-\x1f]|^\.')
@@ -56,8 +56,7 @@ def file_stems(pictures: Iterable[LabelledPicture]) -> list[tuple[str, str]]:
         encoded = name.removesuffix(suffix).encode(errors="replace")
         stem = encoded[:_LONGEST_STEM_BYTES].decode(errors="ignore")
         stem = f"_{stem}" if _DEVICE.fullmatch(stem) else stem
-        numbered = itertools.chain([stem], (f"{stem}-{n}" for n in itertools.count(2)))
-        stem = next(each for each in numbered if each.casefold() not in taken)
+        stem = next(each for each in numbered(stem) if each.casefold() not in taken)
         taken.add(stem.casefold())
         names.append((stem, suffix))
     return names
