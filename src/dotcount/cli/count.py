@@ -103,7 +103,7 @@ def _run(
     folder = ResultsFolder(out, images) if out else None
     batch = Batch(request, folder)
     if folder:
-        folder.record({**request.versions(), "started_in": Path.cwd(), "options": options})
+        folder.record({**request.versions, "started_in": Path.cwd(), "options": options})
     try:
         # On a terminal the lines themselves show the progress, and a bar would garble them.
         with progress_bar(shown=not sys.stdout.isatty()) as bar:

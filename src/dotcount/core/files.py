@@ -35,10 +35,11 @@ def write_bytes(target: Path, content: bytes) -> None:
         scratch.write_bytes(content)
 
 
-def read_bytes(path: Path) -> bytes:
-    """Read a file that the user named."""
+def read_bytes(path: Path, most: int | None = None) -> bytes:
+    """Read a file that the user named, or its first `most` bytes."""
     try:
-        return path.read_bytes()
+        with path.open("rb") as file:
+            return file.read(most)
     except OSError as error:
         raise DotcountError(
             f"{path}: cannot be read ({error.strerror}); check the path and its permissions"

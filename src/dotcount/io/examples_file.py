@@ -37,7 +37,7 @@ def cut_crops(image: Image.Image, examples: Examples) -> list[Crop]:
 
 def is_examples_file(path: Path) -> bool:
     """Whether a file is meant as saved examples, whole or not, as against another tool's labels."""
-    return path.suffix.lower() == ".examples" or b'"crops"' in read_bytes(path)[:200]
+    return path.suffix.lower() == ".examples" or b'"crops"' in read_bytes(path, most=200)
 
 
 def read_examples(path: Path) -> SavedExamples:

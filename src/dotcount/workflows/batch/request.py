@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -41,6 +42,7 @@ class Request:
             "sensitivity": self.sensitivity,
         }
 
+    @cached_property
     def versions(self) -> dict[str, Any]:
         """What the options alone do not pin down."""
         saved = self.examples.shared.saved
@@ -55,7 +57,7 @@ class Request:
         examples = self.examples.for_picture(image)
         regions, not_regions = self.regions.for_picture(image).as_arguments()
         return {
-            **self.versions(),
+            **self.versions,
             "boxes": examples.boxes.tolist(),
             "labels": examples.labels.tolist(),
             "scale": self.scale,

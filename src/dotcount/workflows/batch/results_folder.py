@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
@@ -42,9 +43,13 @@ class Place:
     task: Outcome
     origin: Origin
 
+    @cached_property
+    def _before(self) -> PointsFile | None:
+        return PointsFile.read(self.points)
+
     def is_free(self) -> bool:
         """Whether it holds nothing, or an earlier result of the same picture."""
-        if (stored := PointsFile.read(self.points)) is None:
+        if (stored := self._before) is None:
             return not self.points.exists()
         before, now = stored.origin, self.origin
         has_moved = before.sha256 == now.sha256 and not Path(before.path).exists()
@@ -52,7 +57,7 @@ class Place:
 
     def finished(self) -> Outcome | None:
         """The stored outcome, if it is whole and came from the same picture and request."""
-        stored = PointsFile.read(self.points)
+        stored = self._before
         is_current = stored and stored.origin == self.origin and self.marked.exists()
         return stored.outcome(self.task.image) if stored and is_current else None
 
