@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from dotcount.core.errors import UsageError, require_train_extra
+from dotcount.core.errors import UsageError, require_extra
 from dotcount.core.examples import Boxes, Examples, LabelledBoxes
 from dotcount.core.reading import MAX_MEGAPIXELS, Reading
 from dotcount.inference.counter import Counter
@@ -138,7 +138,7 @@ def train(
         extra_loss: Given the network's outputs by name and each picture's true points, returns
             a term to add to the loss.
     """
-    require_train_extra("training")
+    require_extra("train", "training")
     from dotcount.training import run
 
     return run.train(

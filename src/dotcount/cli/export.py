@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from dotcount.cli.output import emit
-from dotcount.core.errors import require_train_extra
+from dotcount.core.errors import require_extra
 
 
 def export(
@@ -14,7 +14,7 @@ def export(
     out: Annotated[Path, typer.Argument(help="A new folder.")],
 ) -> None:
     """Write ONNX graphs, checked against PyTorch, for other programs."""
-    require_train_extra("exporting")
+    require_extra("train", "exporting")
     from dotcount.export.model import export_model
 
     export_model(model, out)

@@ -6,6 +6,13 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from pydantic import ValidationError
 
+_EXTRAS = {
+    "app": ("fastapi", "uvicorn"),
+    "ray": ("ray", "pyarrow"),
+    "train": ("torch", "timm", "lightning", "onnx", "onnxscript", "matplotlib", "safetensors"),
+    "video": ("av", "matplotlib"),
+}
+
 
 class DotcountError(Exception):
     """An input, a model or an output could not be used."""
@@ -15,13 +22,12 @@ class UsageError(DotcountError):
     """The request is wrong whatever the files hold. The command line exits with status 2."""
 
 
-def require_train_extra(purpose: str) -> None:
-    """Refuse `purpose` unless the packages of the `train` extra are installed."""
-    packages = ("torch", "timm", "lightning", "onnx", "onnxscript", "matplotlib", "safetensors")
-    if not all(find_spec(package) for package in packages):
+def require_extra(extra: str, purpose: str) -> None:
+    """Refuse `purpose` unless the packages of an extra are installed."""
+    if not all(find_spec(package) for package in _EXTRAS[extra]):
         raise UsageError(
-            f"{purpose} needs the 'train' extra, which is not installed; "
-            'run pip install ".[train]" in your copy of dotcount'
+            f"{purpose} needs the '{extra}' extra, which is not installed; "
+            f'run pip install ".[{extra}]" in your copy of dotcount'
         )
 
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from dotcount.core.config import CaapnConfig
-from dotcount.core.errors import UsageError, require_train_extra
+from dotcount.core.errors import UsageError, require_extra
 from dotcount.explain.anchor_levels import level_panels
 from dotcount.inference.loading import load_engine
 from dotcount.io.drawing import mark
@@ -21,7 +21,7 @@ def write_explanation(image: Path, request: Request, target: Path) -> None:
         raise UsageError(f"{target}: is the picture itself; give --out another name")
     config = request.model.manifest.config
     if not isinstance(config, CaapnConfig):
-        require_train_extra("Grad-CAM")
+        require_extra("train", "Grad-CAM")
     batch, picture = Batch(request), read_picture(image, request.reading)
     result, examples = batch.count(picture), request.examples.for_picture(image)
     if isinstance(config, CaapnConfig):

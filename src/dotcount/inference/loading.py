@@ -4,6 +4,7 @@ from typing import TypeGuard
 
 from dotcount.core.config import Config, SqlnetConfig
 from dotcount.core.errors import UsageError
+from dotcount.core.runtime import Runtime
 from dotcount.inference.counter import Counter
 from dotcount.inference.density import DensityCounter
 from dotcount.inference.engines import Engine
@@ -11,15 +12,15 @@ from dotcount.inference.engines.onnx_runtime import OnnxEngine
 from dotcount.inference.model_folder import ModelFolder
 
 
-def load_engine(folder: ModelFolder) -> Engine:
+def load_engine(folder: ModelFolder, runtime: Runtime | None = None) -> Engine:
     """The folder's graphs, in ONNX Runtime."""
     return OnnxEngine(folder.manifest.config.graphs, folder.read_files())
 
 
-def load_counter(folder: ModelFolder) -> Counter:
+def load_counter(folder: ModelFolder, runtime: Runtime | None = None) -> Counter:
     """A counter that marks points."""
     require_points(folder)
-    return Counter(folder.manifest.config, load_engine(folder))
+    return Counter(folder.manifest.config, load_engine(folder, runtime))
 
 
 def require_points(folder: ModelFolder) -> None:

@@ -1,0 +1,1 @@
+"""The app: a page on which a person counts, checks and corrects."""
