@@ -8,6 +8,7 @@ from typing import Any
 from dotcount.core.errors import UsageError, require_extra
 from dotcount.core.examples import Boxes, Examples, LabelledBoxes
 from dotcount.core.reading import MAX_MEGAPIXELS, Reading
+from dotcount.core.runtime import Runtime
 from dotcount.inference.counter import Counter
 from dotcount.inference.loading import load_counter
 from dotcount.inference.model_folder import ModelFolder
@@ -20,12 +21,25 @@ from dotcount.workflows.scoring import Scores
 PathLike = str | os.PathLike[str]
 
 
-def load(model: PathLike = "objects") -> Counter:
+def load(
+    model: PathLike = "objects",
+    *,
+    device: str = "auto",
+    precision: str = "auto",
+    threads: int | None = None,
+) -> Counter:
     """Load `"objects"`, `"crowd"` or a model folder.
 
     The first use of `objects` downloads its backbone from Hugging Face.
+
+    Args:
+        model: A shipped name or a model folder.
+        device: `cpu`, `cuda`, or `auto` for CUDA where there is a device and PyTorch to drive it.
+        precision: `auto` for the fastest arithmetic that the model was checked in, or `fp32` for
+            counts that must agree between processors.
+        threads: By default, one for each core that the process may use.
     """
-    return load_counter(ModelFolder.find(model))
+    return load_counter(ModelFolder.find(model), Runtime(device, precision, threads))
 
 
 def save_examples(
@@ -61,6 +75,9 @@ def evaluate(
     examples: PathLike | None = None,
     predictions: PathLike | None = None,
     progress: bool = False,
+    device: str = "auto",
+    precision: str = "auto",
+    threads: int | None = None,
 ) -> Scores:
     """Score a model, or a file of predictions, on a labelled set.
 
@@ -79,6 +96,9 @@ def evaluate(
         examples: A file from `save_examples`, for every query to use instead.
         predictions: A file of `count --json` lines, to score in place of a model.
         progress: Show a bar on standard error.
+        device: As for `load`.
+        precision: As for `load`.
+        threads: As for `load`.
     """
     evaluation = Evaluation(
         LabelSource(Path(data), format, _path(images)),
@@ -90,9 +110,8 @@ def evaluate(
         _path(examples),
     )
     if predictions is None:
-        return evaluation.of_model(
-            ModelFolder.find("objects" if model is None else model), progress
-        )
+        folder = ModelFolder.find("objects" if model is None else model)
+        return evaluation.of_model(folder, Runtime(device, precision, threads), progress)
     if model is not None:
         raise UsageError("give --model or --predictions, not both")
     return evaluation.of_predictions(Path(predictions))
@@ -108,6 +127,7 @@ def train(
     settings: Mapping[str, Any] | None = None,
     format: str | None = None,
     images: PathLike | None = None,
+    object_size: float | None = None,
     minutes: float | None = None,
     seed: int = 0,
     validation: PathLike | None = None,
@@ -128,6 +148,8 @@ def train(
         settings: Changes to the config, such as `{"schedule.learning_rate": 1e-4}`.
         format: The labels' format, if it is in doubt.
         images: The folder of the pictures, if they are not by the labels.
+        object_size: The objects' width in pixels, where a few-shot model learns from bare dots.
+            By default, it is estimated.
         minutes: Stop after this much training, if `schedule.steps` has not come first.
         seed: Decides the first weights and every batch.
         validation: Validate on this set's `val` split, not on that of the training sets.
@@ -149,6 +171,7 @@ def train(
             preset=preset,
             config=_path(config),
             settings=settings or {},
+            object_size=object_size,
             minutes=minutes,
             seed=seed,
             validation=_path(validation),

@@ -8,6 +8,7 @@ import typer
 
 from dotcount.cli.convert import From, Images
 from dotcount.cli.output import emit
+from dotcount.cli.runtime import Device, Precision, Threads
 
 
 def evaluate(
@@ -38,6 +39,9 @@ def evaluate(
         Path | None, typer.Option(help="Score these 'count --json' lines in place of a model.")
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    device: Device = "auto",
+    precision: Precision = "auto",
+    threads: Threads = None,
 ) -> None:
     """Score a model on labelled pictures."""
     from dotcount import api
@@ -55,6 +59,9 @@ def evaluate(
         examples=examples,
         predictions=predictions,
         progress=True,
+        device=device,
+        precision=precision,
+        threads=threads,
     )
     if as_json:
         emit(json.dumps(scores.to_dict()))

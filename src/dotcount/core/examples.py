@@ -60,6 +60,13 @@ class Examples:
         """The labels to count, in the order given."""
         return tuple(label for label in dict.fromkeys(self.all_labels.tolist()) if label)
 
+    def or_else(self, defaults: SavedExamples | None) -> Self:
+        """Add `defaults` if these name nothing to count."""
+        if self.sought or defaults is None:
+            return self
+        crops = self.saved.crops + defaults.crops
+        return replace(self, saved=self.saved.model_copy(update={"crops": crops}))
+
     def as_arguments(self) -> dict[str, Any]:
         """The reverse of `of`, under the names that `Counter.count` takes."""
         groups = {label: self.boxes[self.labels == label] for label in self.sought}

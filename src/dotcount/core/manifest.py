@@ -5,6 +5,7 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from dotcount.core.config import Config
+from dotcount.core.saved_examples import SavedExamples
 from dotcount.core.version import __version__
 
 FORMAT_VERSION = 1
@@ -26,6 +27,8 @@ class TrainingRecord(BaseModel):
     minutes: float
     kept_step: int
     """The step whose weights `schedule.keep` chose."""
+    before: dict[str, Any] | None = None
+    """The validation scores of the model that was fine-tuned."""
 
 
 class Measurement(BaseModel):
@@ -44,6 +47,8 @@ class Manifest(BaseModel):
     dotcount_version: str = __version__
     description: str = ""
     config: Config
+    examples: SavedExamples | None = None
+    """What a fine-tuned few-shot model counts when it is shown nothing."""
     sha256: dict[str, str] = {}
     """Of the weights and the graphs. A graph fits only the weights that it was written with."""
     training: list[TrainingRecord] = []

@@ -78,8 +78,9 @@ class Scene:
         config: Config,
         picture: Picture,
         reading: Reading,
+        defaults: SavedExamples | None,
     ) -> None:
-        self._finder, self._config = finder, config
+        self._finder, self._config, self._defaults = finder, config, defaults
         self._picture, self._reading = picture, reading
         self._warnings = picture.warnings + darkness(picture.image)
         self._preview = Preview.of(picture.image)
@@ -99,6 +100,7 @@ class Scene:
         """Count in this picture. The arguments are those of `Counter.count`."""
         picture = self._picture
         shown = self._with_file(Examples.of(boxes, not_boxes), examples, box_size)
+        shown = shown.or_else(self._defaults)
         check_request(self._config, shown, scale, sensitivity)
         wanted = RegionPlan.of(regions, not_regions).for_picture(picture.path)
         where = wanted.placed(picture.image.size, self._find_dish)
@@ -135,8 +137,10 @@ class Scene:
 class Counter:
     """A loaded model. Get one from `dotcount.load`. Threads can share it."""
 
-    def __init__(self, config: Config, engine: Engine) -> None:
-        self._config = config
+    def __init__(
+        self, config: Config, engine: Engine, defaults: SavedExamples | None = None
+    ) -> None:
+        self._config, self._defaults = config, defaults
         self._finder: Callable[[Image.Image], CrowdFinder | FewShotFinder] = (
             partial(CrowdFinder, config=config, engine=engine)
             if isinstance(config, CaapnConfig)
@@ -147,6 +151,11 @@ class Counter:
     def takes_examples(self) -> bool:
         """Whether this model counts what it is shown, as against heads."""
         return not isinstance(self._config, CaapnConfig)
+
+    @property
+    def needs_examples(self) -> bool:
+        """Whether it can count only once it is shown some."""
+        return self.takes_examples and self._defaults is None
 
     def count(
         self,
@@ -169,7 +178,7 @@ class Counter:
         Args:
             image: A path, a file's bytes, a PIL image or an array.
             boxes: Examples as (x1, y1, x2, y2), or a dict with such a list for each label.
-                A crowd model takes none.
+                A crowd model takes none, and a fine-tuned one has its own to fall back on.
             not_boxes: Examples of what must not be counted.
             examples: A file from `dotcount.save_examples`, or another tool's labels, in place of
                 boxes or beside them.
@@ -208,4 +217,4 @@ class Counter:
         """Open a picture for several queries that share the slow part."""
         reading = Reading(page, channels, max_megapixels)
         picture = read_picture(image, reading)
-        return Scene(self._finder(picture.image), self._config, picture, reading)
+        return Scene(self._finder(picture.image), self._config, picture, reading, self._defaults)

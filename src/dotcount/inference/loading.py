@@ -20,7 +20,7 @@ def load_engine(folder: ModelFolder, runtime: Runtime | None = None) -> Engine:
 def load_counter(folder: ModelFolder, runtime: Runtime | None = None) -> Counter:
     """A counter that marks points."""
     require_points(folder)
-    return Counter(folder.manifest.config, load_engine(folder, runtime))
+    return Counter(folder.manifest.config, load_engine(folder, runtime), folder.manifest.examples)
 
 
 def require_points(folder: ModelFolder) -> None:

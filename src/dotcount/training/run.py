@@ -66,6 +66,7 @@ class Run:
     preset: str | None
     config: Path | None
     settings: Mapping[str, Any]
+    object_size: float | None
     minutes: float | None
     seed: int
     validation: Path | None

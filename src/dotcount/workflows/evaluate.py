@@ -15,6 +15,7 @@ from dotcount.core.errors import DotcountError, UsageError
 from dotcount.core.examples import Examples
 from dotcount.core.files import fingerprint
 from dotcount.core.progress import progress_bar
+from dotcount.core.runtime import Runtime
 from dotcount.core.saved_examples import SavedExamples
 from dotcount.inference.counter import check_request
 from dotcount.inference.loading import counter_to_score, load_engine
@@ -56,12 +57,12 @@ class Evaluation:
         if self.shots is not None and self.shots < 1:
             raise UsageError(f"--shots is {self.shots}; give one or more")
 
-    def of_model(self, model: ModelFolder, progress: bool) -> Scores:
+    def of_model(self, model: ModelFolder, runtime: Runtime, progress: bool) -> Scores:
         """Count every picture of the split, and score the counts."""
         dataset = read_dataset(*self.data)
         seen = {picture for run in model.manifest.training for picture in run.pictures.split()}
         samples = self._samples(dataset, seen)
-        counter = counter_to_score(model.manifest.config, load_engine(model))
+        counter = counter_to_score(model.manifest.config, load_engine(model, runtime))
         saved = self._saved(dataset, model)
         with progress_bar(progress) as bar:
             answers = ask(counter, bar.track(samples, description="Evaluating"), self._shots, saved)

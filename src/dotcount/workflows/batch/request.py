@@ -29,6 +29,7 @@ class Request:
 
     def __post_init__(self) -> None:
         examples = max([self.examples.shared, *self.examples.own.values()], key=len)
+        examples = examples.or_else(self.model.manifest.examples)
         check_request(self.model.manifest.config, examples, self.scale, self.sensitivity)
 
     def arguments(self, image: Path | None) -> dict[str, Any]:
