@@ -19,3 +19,8 @@ class TorchEngine:
         batch = {name: torch.from_numpy(a[None]).to(self._device) for name, a in inputs.items()}
         outputs = zip(part.outputs, part.module(**batch), strict=True)
         return {name: output[0].numpy(force=True) for name, output in outputs}
+
+
+def has_cuda() -> bool:
+    """Whether this build of PyTorch can use a GPU here."""
+    return torch.cuda.is_available()
