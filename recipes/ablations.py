@@ -43,7 +43,7 @@ app = typer.Typer()
 
 
 @app.command()
-def sqlnet(data: Path, out: Path, steps: int = 600) -> None:
+def sqlnet(data: Path, out: Path, steps: int = 400) -> None:
     """DATA is that of recipes/objects.py."""
     train = partial(
         dotcount.train,

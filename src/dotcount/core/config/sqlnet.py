@@ -99,6 +99,8 @@ class SqlnetData(Augmentation):
     """Draw at most this many views, and keep the frozen backbone's features of each on disk."""
     pasted_share: Share = 0.0
     """The share of views that are pasted scenes, where cut-outs are given."""
+    look_alike_share: Share = 0.1
+    """The share of pasted scenes with two kinds that differ in only one trait."""
     examples: Annotated[tuple[PositiveInt, ...], Field(min_length=1)] = (3,)
     """A query's number of examples is drawn from these."""
     box_jitter: NonNegativeFloat = 0.0
@@ -107,6 +109,10 @@ class SqlnetData(Augmentation):
     """The share of queries whose examples come from another view of the same things."""
     absent_share: Share = 0.0
     """The share of queries for something that is not in the view."""
+    lumped_share: Share = 0.0
+    """The share of queries that show two kinds as one, and so ask for both."""
+    careless_share: Share = 0.0
+    """The share of queries with three or more examples in which one box is badly drawn."""
 
 
 class SqlnetLoss(Settings):

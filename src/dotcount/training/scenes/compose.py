@@ -10,7 +10,7 @@ from scipy.ndimage import find_objects
 from dotcount.core.annotations import Annotations
 from dotcount.core.geometry import Array
 from dotcount.training.augment import log_uniform
-from dotcount.training.scenes.kinds import Kind, in_other_colours, photo_patch, random_kind
+from dotcount.training.scenes.kinds import Kind, look_alikes, photo_patch, random_kind
 from dotcount.training.scenes.layouts import Place, random_layout
 from dotcount.training.scenes.shapes import random_colour
 from dotcount.training.sources import Sources, load_picture
@@ -18,13 +18,14 @@ from dotcount.training.sqlnet.views import LEAST_VISIBLE, View, usable_labels
 
 _COUNTABLE_SIZES = (0.6, 1.7)
 """Kinds further than this from the first one's size are only distractors."""
+_INCOMPLETE_SHARE = 0.2
+"""Of scenes that lack one of their cast, so that examples from a twin must find nothing."""
 
 
-def random_cast(sources: Sources, side: float, rng: np.random.Generator) -> list[Kind]:
+def random_cast(sources: Sources, side: float, alike: bool, rng: np.random.Generator) -> list[Kind]:
     """The kinds of one scene. The first is about `side` pixels across."""
-    first = random_kind(sources, side, rng)
-    cast = in_other_colours(first, rng) if rng.random() < 0.1 else [first]
-    for _ in range(rng.choice(4, p=[0.5, 0.28, 0.14, 0.08])):
+    cast = look_alikes(sources, side, rng) if alike else [random_kind(sources, side, rng)]
+    for _ in range(rng.choice(4, p=[0.5, 0.28, 0.14, 0.08]) - alike):
         cast.append(random_kind(sources, side * log_uniform(rng, 0.55, 2.0), rng))
     return cast
 
@@ -32,6 +33,8 @@ def random_cast(sources: Sources, side: float, rng: np.random.Generator) -> list
 def pasted_view(cast: list[Kind], sources: Sources, side: int, rng: np.random.Generator) -> View:
     """A square scene of the cast."""
     canvas = _ground(cast, sources, side, rng)
+    if len(cast) > 1 and rng.random() < _INCOMPLETE_SHARE:
+        cast = cast[1:] if rng.random() < 0.5 and cast[1].side == cast[0].side else cast[:-1]
     owners = Image.new("I", canvas.size)
     shadow, shadow_shift = rng.choice([0, rng.uniform(0.2, 0.7)], p=[0.3, 0.7]), rng.normal(0, 2, 2)
     labels, areas = [], []

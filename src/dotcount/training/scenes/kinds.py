@@ -1,6 +1,8 @@
 """Kinds of thing to paste: cut-outs, pieces of the training photos, and made-up shapes."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFilter
@@ -8,7 +10,7 @@ from PIL import Image, ImageDraw, ImageFilter
 from dotcount.core.errors import DotcountError
 from dotcount.core.geometry import Array, sides
 from dotcount.training.augment import log_uniform
-from dotcount.training.scenes.shapes import made_up_things, random_colour
+from dotcount.training.scenes.shapes import Design, other_colour, random_colour
 from dotcount.training.sources import Sources, load_picture
 
 _VARIANTS = 10
@@ -60,10 +62,10 @@ def _dyed(picture: Image.Image, colour: Array) -> Image.Image:
     return _recolour(picture, np.full((3, 3), 0.25), colour - 0.75 * brightness)
 
 
-def in_other_colours(kind: Kind, rng: np.random.Generator) -> list[Kind]:
+def _in_two_colours(kind: Kind, rng: np.random.Generator) -> list[Kind]:
     """Two kinds that differ in nothing but colour, as go stones do."""
     first = random_colour(rng)
-    second = max((random_colour(rng) for _ in range(4)), key=lambda c: np.abs(c - first).sum())
+    second = other_colour(first, rng)
     return [
         replace(kind, label=f"{kind.label}/{i}", pictures=[_dyed(p, colour) for p in kind.pictures])
         for i, colour in enumerate((first, second))
@@ -89,9 +91,31 @@ def random_kind(sources: Sources, side: float, rng: np.random.Generator) -> Kind
     elif origin == "photo":
         label, pictures = _from_photo(sources, rng)
     if not pictures:
-        photo = load_picture(sources.draw(rng).image)
-        label = f"made up {rng.integers(2**62)}"
-        pictures = made_up_things(rng, lambda: photo_patch(photo, rng, (0.04, 0.5)), _VARIANTS)
+        ((label, pictures),) = _made_up(sources, 1, rng)
+    return _varied(label, pictures, side, rng)
+
+
+def look_alikes(sources: Sources, side: float, rng: np.random.Generator) -> list[Kind]:
+    """Kinds that differ in only one trait."""
+    if rng.random() < 0.3:
+        return _in_two_colours(random_kind(sources, side, rng), rng)
+    first, (label, pictures) = _made_up(sources, 2, rng)
+    kind = _varied(*first, side, rng)
+    return [kind, replace(kind, label=label, pictures=pictures)]
+
+
+def _made_up(
+    sources: Sources, count: int, rng: np.random.Generator
+) -> Iterator[tuple[str, list[Image.Image]]]:
+    """Each kind is a look-alike of the one before."""
+    texture = partial(photo_patch, load_picture(sources.draw(rng).image), rng, (0.04, 0.5))
+    design = Design.random(texture, rng)
+    for number in range(count):
+        yield f"made up {design.seed}/{number}", design.pictures(_VARIANTS, texture, rng)
+        design = design.look_alike(rng)
+
+
+def _varied(label: str, pictures: list[Image.Image], side: float, rng: np.random.Generator) -> Kind:
     return Kind(
         label,
         pictures,

@@ -1,6 +1,8 @@
 """Made-up things: a random outline, painted and lit."""
 
 from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 from PIL import Image, ImageDraw
@@ -10,6 +12,9 @@ from dotcount.core.geometry import Array
 from dotcount.training.augment import log_uniform
 
 _SIDE = 64
+_DISTINCT = 150
+_FORMS = {"disc": 0.3, "box": 0.22, "polygon": 0.12, "blob": 0.16, "stick": 0.2}
+_TRIMS = {"none": 0.36, "rim": 0.2, "cap": 0.12, "band": 0.1, "core": 0.08, "mottle": 0.14}
 _TURN = np.linspace(0, 2 * np.pi, 64, endpoint=False)
 
 Texture = Callable[[], Image.Image]
@@ -26,10 +31,16 @@ def random_colour(rng: np.random.Generator) -> Array:
     return vivid + rng.uniform(0, 0.6) * (vivid.mean() - vivid)
 
 
-def _outline(rng: np.random.Generator) -> tuple[Array, float]:
+def other_colour(colour: Array, rng: np.random.Generator) -> Array:
+    """One that a person would tell from `colour`, though it may be a neighbour."""
+    while np.abs((other := random_colour(rng)) - colour).sum() < _DISTINCT:
+        pass
+    return other
+
+
+def _outline(form: str, rng: np.random.Generator) -> tuple[Array, float]:
     """A polygon in the square from -1 to 1, and the shape's width over its height."""
     circle = np.column_stack([np.cos(_TURN), np.sin(_TURN)])
-    form = rng.choice(["disc", "box", "polygon", "blob", "stick"], p=[0.3, 0.22, 0.12, 0.16, 0.2])
     if form == "disc":
         return circle, 1.0 if rng.random() < 0.6 else log_uniform(rng, 0.55, 1.8)
     if form == "box":
@@ -50,8 +61,8 @@ def _outline(rng: np.random.Generator) -> tuple[Array, float]:
     return np.column_stack([[*xs, *-xs[::-1]], [*ys, *ys[::-1]]]), log_uniform(rng, 0.11, 0.6)
 
 
-def _mask(rng: np.random.Generator) -> Array:
-    polygon, aspect = _outline(rng)
+def _mask(form: str, rng: np.random.Generator) -> Array:
+    polygon, aspect = _outline(form, rng)
     size = np.round(_SIDE * np.array([aspect**0.5, aspect**-0.5])).astype(int)
     image = Image.new("L", tuple(2 * size))
     ImageDraw.Draw(image).polygon(((polygon + 1) * size).ravel().tolist(), fill=255)
@@ -77,28 +88,70 @@ def _lighting(depth: Array, rng: np.random.Generator) -> tuple[Array, Array]:
     return ambient + (1.05 - ambient) * facing, shine
 
 
-def made_up_things(rng: np.random.Generator, texture: Texture, variants: int) -> list[Image.Image]:
-    """RGBA pictures of one new kind. They may differ in colour or pattern, as marbles do."""
-    mask = _mask(rng)
-    depth = distance_transform_edt(np.pad(mask > 127, 1))[1:-1, 1:-1]
-    shade, shine = _lighting(depth, rng)
-    body, trim = random_colour(rng), random_colour(rng)
-    along = np.linspace(0, 1, len(mask))[:, None] + np.zeros_like(depth)
-    trimmed = [
-        np.zeros_like(mask, dtype=bool),
-        depth < rng.uniform(1.5, 6),  # a rim
-        along < rng.uniform(0.2, 0.5),  # a cap
-        np.abs(along - rng.uniform(0.4, 0.7)) < rng.uniform(0.08, 0.25),  # a label
-        depth > rng.uniform(0.5, 0.8) * depth.max(),  # a core
-    ][rng.choice(5, p=[0.4, 0.24, 0.16, 0.12, 0.08])]
-    assorted, patterned = rng.random() < 0.4, rng.choice([0, 0.3, 0.6, 1], p=[0.35, 0.25, 0.2, 0.2])
-    pattern = texture()
-    things = []
-    for _ in range(variants):
-        if assorted:
-            body, pattern = random_colour(rng), texture()
-        paint = body + patterned * (np.asarray(pattern.resize(mask.shape[::-1])) - body)
-        paint[trimmed] = trim
-        lit = np.clip(paint * shade[..., None] + shine[..., None], 0, 255)
-        things.append(Image.fromarray(np.dstack([lit.astype(np.uint8), mask])))
-    return things
+def _draw(shares: dict[str, float], rng: np.random.Generator) -> str:
+    return str(rng.choice(list(shares), p=np.divide(list(shares.values()), sum(shares.values()))))
+
+
+def _trimmed(trim: str, depth: Array, extent: float, rng: np.random.Generator) -> Array:
+    """Where the second colour goes. `extent`, from 0 to 1, is the same for a whole kind."""
+    along = np.linspace(0, 1, len(depth))[:, None] + np.zeros_like(depth)
+    if trim == "mottle":
+        noise = gaussian_filter(rng.normal(size=depth.shape), 1.5 + 2 * extent)
+        return (noise > 0.3 * noise.std()) & (depth > 0.3 * depth.max())
+    return {
+        "none": depth < 0,
+        "rim": depth < 1.5 + 4.5 * extent,
+        "cap": along < 0.2 + 0.3 * extent,
+        "band": np.abs(along - 0.55) < 0.08 + 0.17 * extent,
+        "core": depth > (0.8 - 0.3 * extent) * depth.max(),
+    }[trim]
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """What the members of a made-up kind have in common."""
+
+    form: str
+    body: Array
+    trim: str
+    trim_colour: Array
+    assorted: bool
+    """The members differ in colour and pattern, as marbles do."""
+    pattern: Image.Image
+    seed: int
+    """Decides the proportions, the lighting and the strength of the pattern."""
+
+    @classmethod
+    def random(cls, texture: Texture, rng: np.random.Generator) -> Self:
+        body, seed = random_colour(rng), int(rng.integers(2**62))
+        trim = _draw(_TRIMS, rng), other_colour(body, rng)
+        return cls(_draw(_FORMS, rng), body, *trim, rng.random() < 0.35, texture(), seed)
+
+    def look_alike(self, rng: np.random.Generator) -> Self:
+        """A kind that differs from this one only in its form, its colour or its trim."""
+        trait = "form" if self.assorted else rng.choice(["form", "body", "trim"])
+        if trait == "form":
+            alike = {"disc": "blob", "blob": "disc"}  # A smooth blob can pass for a disc.
+            others = {f: p for f, p in _FORMS.items() if f not in (self.form, alike.get(self.form))}
+            return replace(self, form=_draw(others, rng))
+        if trait == "body" or self.trim == "none":
+            return replace(self, body=other_colour(self.body, rng))
+        return replace(self, trim_colour=other_colour(self.trim_colour, rng))
+
+    def pictures(self, count: int, texture: Texture, rng: np.random.Generator) -> list[Image.Image]:
+        """RGBA pictures of members."""
+        mask = _mask(self.form, np.random.default_rng([self.seed, 0]))
+        depth = distance_transform_edt(np.pad(mask > 127, 1))[1:-1, 1:-1]
+        common = np.random.default_rng([self.seed, 1])
+        extent, patterned = common.random(), common.choice([0, 0.3, 0.6], p=[0.4, 0.3, 0.3])
+        shade, shine = _lighting(depth, common)
+        body, pattern, things = self.body, self.pattern, []
+        for _ in range(count):
+            if self.assorted:
+                body, pattern = random_colour(rng), texture()
+            strength = patterned / 0.6 if self.assorted else patterned
+            paint = body + strength * (np.asarray(pattern.resize(mask.shape[::-1])) - body)
+            paint[_trimmed(self.trim, depth, extent, rng)] = self.trim_colour
+            lit = np.clip(paint * shade[..., None] + shine[..., None], 0, 255)
+            things.append(Image.fromarray(np.dstack([lit.astype(np.uint8), mask])))
+        return things

@@ -33,16 +33,25 @@ def draw_episode(
     shown, objects = views[source].objects, views[index].objects
     # Common kinds are asked for more often, as users count what is plentiful.
     plenty = np.sqrt([(shown.labels == label).sum() for label in labels])
-    label = rng.choice(labels, p=plenty / plenty.sum())
-    examples = _pick(views[source], shown.labels == label, rng.choice(data.examples), rng)
+    count = rng.choice(data.examples)
+    kinds = min(2, count, len(labels)) if rng.random() < data.lumped_share else 1
+    wanted = rng.choice(labels, kinds, replace=False, p=plenty / plenty.sum())
+    examples = np.concatenate(
+        [
+            _pick(views[source], shown.labels == label, len(share), rng)
+            for label, share in zip(wanted, np.array_split(range(count), kinds), strict=True)
+        ]
+    )
     unwanted = int(rng.integers(1, _MOST_COUNTER_EXAMPLES + 1))
     if rng.random() >= data.counter_example_share:
         unwanted = 0
-    counter_examples = _pick(views[source], shown.labels != label, unwanted, rng)
+    counter_examples = _pick(views[source], ~np.isin(shown.labels, wanted), unwanted, rng)
 
     boxes = shown.boxes[np.concatenate([examples, counter_examples])]
     slips = rng.normal(0, data.box_jitter * rng.uniform(0, 1.1), boxes.shape).clip(-0.3, 0.3)
     slips += np.array([-1, -1, 1, 1]) * data.box_jitter * rng.uniform(-0.5, 1.5)  # Loose or tight.
+    if len(examples) >= 3 and rng.random() < data.careless_share:
+        slips[0] = _careless_slip(rng)
     boxes = clip_boxes(boxes + slips * np.tile(sizes(boxes), 2), views[source].image.size)
 
     sized = np.full(len(objects), all_sizes)
@@ -51,7 +60,7 @@ def draw_episode(
         objects.points, np.where(sized[:, None], objects.boxes, np.nan), objects.labels
     )
     signs = np.repeat([1, -1], [len(examples), len(counter_examples)])
-    return Episode(source, boxes, signs, answer[answer.labels == label])
+    return Episode(source, boxes, signs, answer[np.isin(answer.labels, wanted)])
 
 
 def _source(
@@ -61,11 +70,22 @@ def _source(
     view, twin, chance = views[index], index ^ 1, rng.random()
     source, labels = index, []
     if chance < data.twin_share and twin < len(views):
-        source, labels = twin, [label for label in views[twin].countable if label in view.countable]
+        source, labels = twin, _answerable(views[twin].countable, view)
     elif chance > 1 - data.absent_share:
         source = int(rng.integers(len(views)))
         labels = [label for label in views[source].countable if label not in view.objects.labels]
     return (source, labels) if labels else (index, list(view.countable))
+
+
+def _answerable(labels: tuple[str, ...], view: View) -> list[str]:
+    return [name for name in labels if name in view.countable or name not in view.objects.labels]
+
+
+def _careless_slip(rng: np.random.Generator) -> Array:
+    """A box that is far too loose, or half off its object. It still holds the object's centre."""
+    if rng.random() < 0.5:
+        return np.array([-1, -1, 1, 1]) * rng.uniform(0.1, 1.0, 4)
+    return np.tile(rng.uniform(-0.45, 0.45, 2), 2) + np.array([-1, -1, 1, 1]) * rng.uniform(0, 0.3)
 
 
 def _pick(view: View, eligible: Array, count: int, rng: np.random.Generator) -> Array:

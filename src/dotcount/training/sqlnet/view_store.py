@@ -28,6 +28,8 @@ _QUERY_SETTINGS = {
     "counter_example_share",
     "twin_share",
     "absent_share",
+    "lumped_share",
+    "careless_share",
 }
 
 
@@ -93,7 +95,8 @@ class ViewStore:
         data, sources = self._config.data, self._sources
         if data.crop and sources.cutouts and shared.random() < data.pasted_share:
             side = log_uniform(shared, *data.object_side)
-            return pasted_view(random_cast(sources, side, shared), sources, data.crop, own)
+            cast = random_cast(sources, side, shared.random() < data.look_alike_share, shared)
+            return pasted_view(cast, sources, data.crop, own)
         samples = sources.draw_set(shared)
         labels = self._labels[samples[shared.integers(len(samples))]]
         if not labels:
