@@ -7,7 +7,7 @@ from numbers import Integral, Real
 from dotcount.core.errors import UsageError
 
 MAX_MEGAPIXELS = 2000
-"""A square kilometre at 2.3 cm a pixel."""
+"""The usual limit for a picture that must fit in memory: a square kilometre at 2.3 cm a pixel."""
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,8 @@ class Reading:
     """Of a stack, from 0."""
     channels: Sequence[int] | None = None
     """From 1, as in Fiji and QGIS. One shows as grey, and two or three as red, green and blue."""
-    max_megapixels: float = MAX_MEGAPIXELS
+    max_megapixels: float | None = None
+    """By default `MAX_MEGAPIXELS`, and no limit for a picture that is read by window."""
 
     def __post_init__(self) -> None:
         if self.page is not None and not _is_whole(self.page, least=0):
@@ -32,7 +33,9 @@ class Reading:
                 f"the channels {self.channels!r} cannot be shown; "
                 "list one, two or three, numbered from 1"
             )
-        if not (isinstance(self.max_megapixels, Real) and self.max_megapixels > 0):
+        if self.max_megapixels is not None and not (
+            isinstance(self.max_megapixels, Real) and self.max_megapixels > 0
+        ):
             raise UsageError(
                 f"the limit of {self.max_megapixels!r} megapixels admits no picture; "
                 "give a number above 0"

@@ -7,16 +7,17 @@ from dotcount.core.levels import choose_levels
 from dotcount.inference.crowd import CrowdFinder
 from dotcount.inference.engines import Engine
 from dotcount.io.heatmaps import class_panel, heat_panel
+from dotcount.io.images import Raster
 
 
 def level_panels(
-    image: Image.Image, config: CaapnConfig, engine: Engine, scale: float | None
+    image: Raster, backdrop: Image.Image, config: CaapnConfig, engine: Engine, scale: float | None
 ) -> list[Image.Image]:
-    """The count map, then the levels."""
-    picture, maps = CrowdFinder(image, config, engine).maps(scale)
-    counts = picture.spread(maps["counts"], Image.Resampling.NEAREST)
+    """The count map, then the levels, over `backdrop`, which is the picture at any size."""
+    picture, cells = CrowdFinder(image, config, engine).count_map(scale)
+    counts = picture.spread(cells, Image.Resampling.NEAREST, backdrop.size)
     names = [f"Anchors a cell: {anchors}" for anchors in config.network.anchors]
     return [
-        heat_panel(image, counts, f"Heads a cell: 0 to {counts.max():.1f}"),
-        class_panel(image, choose_levels(counts, config.network), names),
+        heat_panel(backdrop, counts, f"Heads a cell: 0 to {counts.max():.1f}"),
+        class_panel(backdrop, choose_levels(counts, config.network), names),
     ]

@@ -12,6 +12,7 @@ from dotcount.inference.engines.pytorch import TorchEngine
 from dotcount.inference.few_shot import FewShotFinder
 from dotcount.inference.model_folder import ModelFolder
 from dotcount.io.heatmaps import heat_panel
+from dotcount.io.images import Raster, in_memory
 from dotcount.nets.build import saved_network
 from dotcount.nets.sqlnet.network import Sqlnet
 
@@ -35,15 +36,20 @@ class GradCamEngine:
 
 
 def attention_panels(
-    image: Image.Image, model: ModelFolder, examples: Examples, scale: float | None
+    image: Raster,
+    model: ModelFolder,
+    examples: Examples,
+    scale: float | None,
+    backdrop: Image.Image | None = None,
 ) -> list[Image.Image]:
-    """A panel for each label."""
+    """A panel for each label, over `backdrop`, which is the picture at any size."""
     config = model.manifest.config
     network = saved_network(config, model.read_files())
     assert isinstance(config, SqlnetConfig) and isinstance(network, Sqlnet)
     finder, panels = FewShotFinder(image, FewShotModel(config, GradCamEngine(network))), []
+    backdrop = backdrop or in_memory(image)
     for label in examples.sought:
         picture, maps = finder.maps(examples, label, scale)
-        attention = picture.spread(maps["attention"], Image.Resampling.BILINEAR)
-        panels.append(heat_panel(image, attention, f"Grad-CAM: {label}"))
+        attention = picture.spread(maps["attention"], Image.Resampling.BILINEAR, backdrop.size)
+        panels.append(heat_panel(backdrop, attention, f"Grad-CAM: {label}"))
     return panels

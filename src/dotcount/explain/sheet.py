@@ -8,9 +8,12 @@ from dotcount.explain.anchor_levels import level_panels
 from dotcount.inference.loading import load_engine
 from dotcount.io.drawing import mark
 from dotcount.io.heatmaps import side_by_side
-from dotcount.io.images import read_picture, write_image
+from dotcount.io.images import read_picture, scaled, write_image
 from dotcount.workflows.batch.local import Batch
 from dotcount.workflows.batch.request import Request
+
+_LONGEST_SIDE = 4096
+"""Of each panel."""
 
 
 def write_explanation(image: Path, request: Request, target: Path) -> None:
@@ -24,10 +27,12 @@ def write_explanation(image: Path, request: Request, target: Path) -> None:
         require_extra("train", "Grad-CAM")
     batch, picture = Batch(request), read_picture(image, request.reading)
     result, examples = batch.count(picture), request.examples.for_picture(image)
+    whole = picture.image
+    backdrop = whole.resize(scaled(whole.size, min(1, _LONGEST_SIDE / max(whole.size))))
     if isinstance(config, CaapnConfig):
-        panels = level_panels(picture.image, config, load_engine(request.model), request.scale)
+        panels = level_panels(whole, backdrop, config, load_engine(request.model), request.scale)
     else:
         from dotcount.explain.grad_cam import attention_panels
 
-        panels = attention_panels(picture.image, request.model, examples, request.scale)
-    write_image(side_by_side([mark(picture.image, result, examples), *panels]), target)
+        panels = attention_panels(whole, request.model, examples, request.scale, backdrop)
+    write_image(side_by_side([mark(backdrop, result, examples), *panels]), target)

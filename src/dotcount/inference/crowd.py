@@ -1,7 +1,8 @@
 """Counting with CAAPN: the count map says how many, and the proposals say where."""
 
+from functools import partial
+
 import numpy as np
-from PIL import Image
 from scipy.special import expit
 
 from dotcount.core.config import CaapnConfig
@@ -13,7 +14,8 @@ from dotcount.core.saved_examples import NEUTRAL_SENSITIVITY
 from dotcount.inference.doubts import crowding
 from dotcount.inference.engines import Engine
 from dotcount.inference.merging import Detections, merge
-from dotcount.inference.tiling import Maps, TiledPicture
+from dotcount.inference.tiling import Maps, Tile, TiledPicture
+from dotcount.io.images import Raster
 
 LABEL = "person"
 
@@ -50,21 +52,35 @@ def select_heads(
 class CrowdFinder:
     """Finds the heads in one picture."""
 
-    def __init__(self, image: Image.Image, config: CaapnConfig, engine: Engine) -> None:
+    def __init__(self, image: Raster, config: CaapnConfig, engine: Engine) -> None:
         self._image, self._config, self._engine = image, config, engine
 
-    def maps(self, scale: float | None) -> tuple[TiledPicture, Maps]:
-        """The picture as the network sees it, and the network's stitched outputs."""
-        counting, multiple = self._config.counting, self._config.size_multiple
-        scale = scale or counting.scale_for(self._image.size)
-        picture = TiledPicture(self._image, scale, counting, CELL, multiple)
-        run = self._engine.run
-        return picture, picture.stitch(lambda tile: run("network", pixels=picture.pixels(tile)))
+    def count_map(self, scale: float | None) -> tuple[TiledPicture, Array]:
+        """The picture as the network sees it, and the heads in each of its cells."""
+        picture = self._at_scale(scale)
+        maps = picture.stitch(lambda tile: {"counts": self._run(picture, tile)["counts"]})
+        return picture, maps["counts"]
 
     def find(self, scale: float | None, sensitivity: float) -> Result:
-        picture, maps = self.maps(scale)
-        points, scores = select_heads(maps, self._config, sensitivity)
-        labels, warnings = np.full(len(points), LABEL), crowding(maps["counts"], self._config)
+        """Each section's own count map says how many heads it has."""
+        picture, parts, warnings = self._at_scale(scale), [], set[str]()
+        for section, maps in picture.sections(partial(self._run, picture)):
+            points, scores = select_heads(maps, self._config, sensitivity)
+            points = points + picture.origin(section)
+            owned = picture.owns(section, points)
+            parts.append((points[owned], scores[owned]))
+            warnings.update(crowding(maps["counts"], self._config))
+        points, scores = map(np.concatenate, zip(*parts, strict=True))
+        order, labels = np.argsort(-scores, kind="stable"), np.full(len(points), LABEL)
+        points = picture.to_original(points[order])
         return Result(
-            picture.to_original(points), scores, None, labels, *self._image.size, (LABEL,), warnings
+            points, scores[order], None, labels, *self._image.size, (LABEL,), (*sorted(warnings),)
         )
+
+    def _at_scale(self, scale: float | None) -> TiledPicture:
+        counting, multiple = self._config.counting, self._config.size_multiple
+        scale = scale or counting.scale_for(self._image.size)
+        return TiledPicture(self._image, scale, counting, CELL, multiple)
+
+    def _run(self, picture: TiledPicture, tile: Tile) -> Maps:
+        return self._engine.run("network", pixels=picture.pixels(tile))

@@ -12,6 +12,7 @@ from scipy import ndimage
 from dotcount.core.errors import DotcountError
 from dotcount.core.geometry import Array, inside
 from dotcount.core.shapes import Circle
+from dotcount.io.images import Raster, scaled
 
 _SIDE = 240
 """The shorter side at which the search runs. The lengths below are in its pixels."""
@@ -39,10 +40,10 @@ class _Rim:
     share: float
 
 
-def find_dish(image: Image.Image) -> Circle:
+def find_dish(image: Raster) -> Circle:
     """The one dish in a photo taken from above."""
     factor = min(_SIDE / min(image.size), 4 * _SIDE / max(image.size))
-    size = max(1, round(image.width * factor)), max(1, round(image.height * factor))
+    size = scaled(image.size, factor)
     normals = _edge_normals(np.asarray(image.resize(size, Image.Resampling.BILINEAR), np.float32))
     rims = [_fit(normals, centre) for centre in _likely_centres(normals)]
     rims = [rim for rim in rims if rim.share >= _LEAST_RIM]

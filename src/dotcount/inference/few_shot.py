@@ -1,7 +1,9 @@
 """Counting with SQLNet: scale the picture to the examples, encode it once, query it by label."""
 
+from collections.abc import Callable
+from dataclasses import replace
+
 import numpy as np
-from PIL import Image
 
 from dotcount.core.examples import Examples
 from dotcount.core.geometry import boxes_around, clip_boxes, sides
@@ -10,7 +12,8 @@ from dotcount.inference.doubts import small_objects
 from dotcount.inference.encoding import EncodedPicture, FewShotModel, head_inputs
 from dotcount.inference.merging import Detections, candidates, find_leaders, threshold
 from dotcount.inference.scales import choose_scale, crop_scale, scales_to_retry
-from dotcount.inference.tiling import Maps, TiledPicture
+from dotcount.inference.tiling import Maps, Tile, TiledPicture
+from dotcount.io.images import Raster
 
 _SAME_OBJECT = 0.3
 """Detections of two labels coincide within this share of their size."""
@@ -19,7 +22,7 @@ _SAME_OBJECT = 0.3
 class FewShotFinder:
     """Finds whatever it is shown in one picture, and keeps its encoded tiles."""
 
-    def __init__(self, image: Image.Image, model: FewShotModel) -> None:
+    def __init__(self, image: Raster, model: FewShotModel) -> None:
         self._size, self._model, self._counting = image.size, model, model.config.counting
         self._encoded = EncodedPicture(image, model.config, model.engine)
 
@@ -42,10 +45,14 @@ class FewShotFinder:
     def maps(
         self, examples: Examples, label: str, scale: float | None
     ) -> tuple[TiledPicture, Maps]:
-        """The picture as the network sees it, and the head's stitched outputs for one label.
+        """The picture as the network sees it, and the head's stitched outputs for one label."""
+        picture, run = self._query(examples, label, scale)
+        return picture, picture.stitch(run)
 
-        Every example of another label serves as a counter-example.
-        """
+    def _query(
+        self, examples: Examples, label: str, scale: float | None
+    ) -> tuple[TiledPicture, Callable[[Tile], Maps]]:
+        """Every example of another label serves as a counter-example."""
         examples = examples.within(self._size)
         usual = self._usual_scale(examples, label)
         picture = self._encoded.at_scale(scale or usual)
@@ -58,10 +65,8 @@ class FewShotFinder:
             "sizes": np.stack(sizes).astype(np.float32),
             "signs": np.where(examples.all_labels == label, 1, -1).astype(np.float32),
         }
-        return picture, picture.stitch(
-            lambda tile: self._model.engine.run(
-                "head", **head_inputs(self._encoded.features(picture, tile)), **query
-            )
+        return picture, lambda tile: self._model.engine.run(
+            "head", **head_inputs(self._encoded.features(picture, tile)), **query
         )
 
     def _usual_scale(self, examples: Examples, label: str) -> float:
@@ -77,8 +82,13 @@ class FewShotFinder:
         return max([first, *(self._at_scale(examples, label, s) for s in others)], key=_sureness)
 
     def _at_scale(self, examples: Examples, label: str, scale: float | None) -> Detections:
-        picture, maps = self.maps(examples, label, scale)
-        found = candidates(maps, picture.stride, self._counting.merge_radius)
+        picture, run = self._query(examples, label, scale)
+        parts = []
+        for section, maps in picture.sections(run):
+            found = candidates(maps, picture.stride, self._counting.merge_radius)
+            found = replace(found, points=found.points + picture.origin(section))
+            parts.append(found[picture.owns(section, found.points)])
+        found = Detections.concatenate(parts)
         return Detections(
             picture.to_original(found.points), found.extents / picture.factors, found.scores
         )

@@ -1,10 +1,13 @@
 """A picture at the scale that the network sees, cut into tiles and put together again.
 
 Tiles overlap, but each cell of the grid is owned by exactly one. The owned cells are stitched
-into whole maps before anything is decoded, so decoding never knows that there were tiles.
+into maps before anything is decoded, so decoding never knows that there were tiles. A mosaic's
+maps would not fit in memory, so they are stitched a section at a time. Sections overlap too, and
+each point is owned by exactly one.
 """
 
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise, product
 from math import ceil
@@ -13,13 +16,19 @@ import numpy as np
 from PIL import Image
 
 from dotcount.core.config.common import Tiling
-from dotcount.core.geometry import Array, round_up
+from dotcount.core.geometry import Array, Size, round_up
+from dotcount.io.images import Raster, scaled
 
 PADDING_COLOUR = (124, 116, 104)
 """ImageNet's mean, which a backbone sees as zero."""
 
 Maps = dict[str, Array]
 """Named arrays, each [rows, columns, ...]."""
+
+_SECTIONS = Tiling(tile_cells=256, margin_cells=12)
+"""A phone's photo is one section. The margin is far wider than proposals merge across."""
+_OFF_GRID = 0.318
+"""In pixels. Two sections round a point differently, so their border avoids round numbers."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +37,16 @@ class Span:
 
     seen: range
     owned: range
+
+    def feeds(self, cells: range) -> bool:
+        """Whether it owns any of these cells."""
+        return self.owned.start < cells.stop and cells.start < self.owned.stop
+
+    def copy_to(self, cells: range) -> tuple[slice, slice]:
+        """Where the ones that it owns lie among those that it sees, and among `cells`."""
+        start, stop = max(self.owned.start, cells.start), min(self.owned.stop, cells.stop)
+        own = self.seen.start
+        return slice(start - own, stop - own), slice(start - cells.start, stop - cells.start)
 
 
 @dataclass(frozen=True)
@@ -59,15 +78,14 @@ class TiledPicture:
     """
 
     def __init__(
-        self, image: Image.Image, scale: float, tiling: Tiling, stride: int, multiple: int
+        self, image: Raster, scale: float, tiling: Tiling, stride: int, multiple: int
     ) -> None:
-        self.image, self.stride = image, stride
-        self.size = max(1, round(image.width * scale)), max(1, round(image.height * scale))
+        self.image, self.stride, self.size = image, stride, scaled(image.size, scale)
         self.factors = np.divide(self.size, image.size)
         """Along x and y: rounding the size makes them differ a little from `scale`."""
         self.columns, self.rows = (round_up(side, multiple) // stride for side in self.size)
-        spans = (plan_spans(n, tiling, multiple // stride) for n in (self.rows, self.columns))
-        self.tiles = [Tile(*pair) for pair in product(*spans)]
+        self._spans = [plan_spans(n, tiling, multiple // stride) for n in (self.rows, self.columns)]
+        self.tiles = [Tile(*pair) for pair in product(*self._spans)]
 
     def origin(self, tile: Tile) -> Array:
         """The x and y of a tile's top-left corner, in resized pixels."""
@@ -87,33 +105,66 @@ class TiledPicture:
         stop = np.minimum(start + extent, self.size)
         left, top = start / self.factors
         right, bottom = np.minimum(stop / self.factors, self.image.size)
-        window = self.image.resize(
-            tuple(stop - start), Image.Resampling.BICUBIC, box=(left, top, right, bottom)
-        )
-        canvas = Image.new("RGB", tuple(extent), PADDING_COLOUR)
-        canvas.paste(window)
-        return np.array(canvas)
+        width, height = (stop - start).tolist()
+        box = left, top, right, bottom
+        canvas = np.empty((*extent[::-1], 3), np.uint8)
+        canvas[:height, :width] = self.image.resize((width, height), Image.Resampling.BICUBIC, box)
+        canvas[height:] = canvas[:, width:] = PADDING_COLOUR
+        return canvas
 
     def stitch(self, run: Callable[[Tile], Maps]) -> Maps:
         """Run every tile, and keep from each the cells that it owns."""
-        whole: Maps = {}
-        for tile in self.tiles:
-            spans = (tile.rows, tile.columns)
-            target = tuple(slice(s.owned.start, s.owned.stop) for s in spans)
-            source = tuple(
-                slice(s.owned.start - s.seen.start, s.owned.stop - s.seen.start) for s in spans
-            )
-            for name, values in run(tile).items():
-                if name not in whole:
-                    whole[name] = np.empty((self.rows, self.columns, *values.shape[2:]), np.float32)
-                whole[name][target] = values[source]
-        return whole
+        return self._stitch(run, range(self.rows), range(self.columns))
 
-    def spread(self, cells: Array, resampling: Image.Resampling) -> Array:
-        """A value a cell -> a value for each of the picture's own pixels."""
+    def sections(self, run: Callable[[Tile], Maps]) -> Iterator[tuple[Tile, Maps]]:
+        """As `stitch`, in overlapping parts. A tile runs once, and is kept only while needed."""
+        spans = (plan_spans(cells, _SECTIONS) for cells in (self.rows, self.columns))
+        sections = [Tile(*pair) for pair in product(*spans)]
+        uses = Counter(t for s in sections for t in self._feeding(s.rows.seen, s.columns.seen))
+        kept: dict[Tile, Maps] = {}
+
+        def run_once(tile: Tile) -> Maps:
+            maps = kept.pop(tile, None) or run(tile)
+            uses[tile] -= 1
+            if uses[tile]:
+                kept[tile] = maps
+            return maps
+
+        for section in sections:
+            yield section, self._stitch(run_once, section.rows.seen, section.columns.seen)
+
+    def owns(self, section: Tile, points: Array) -> Array:
+        """Which points, in resized pixels, are a section's. Each is one's, even if it strayed."""
+        cells = np.clip((points + _OFF_GRID) // self.stride, 0, (self.columns - 1, self.rows - 1))
+        x, y = section.columns.owned, section.rows.owned
+        return ((cells >= (x.start, y.start)) & (cells < (x.stop, y.stop))).all(axis=1)
+
+    def spread(self, cells: Array, resampling: Image.Resampling, size: Size) -> Array:
+        """A value a cell -> a value for each pixel of the picture, shown at `size`."""
         covered = (0, 0, self.size[0] / self.stride, self.size[1] / self.stride)
-        return np.asarray(Image.fromarray(cells).resize(self.image.size, resampling, covered))
+        return np.asarray(Image.fromarray(cells).resize(size, resampling, covered))
 
     def to_original(self, points: Array) -> Array:
         """From resized pixels to the picture's own. Points that strayed out are brought in."""
         return np.clip(points / self.factors, 0, np.subtract(self.image.size, 0.01))
+
+    def _feeding(self, rows: range, columns: range) -> list[Tile]:
+        axes = zip(self._spans, (rows, columns), strict=True)
+        spans = ([span for span in axis if span.feeds(cells)] for axis, cells in axes)
+        return [Tile(*pair) for pair in product(*spans)]
+
+    def _stitch(self, run: Callable[[Tile], Maps], rows: range, columns: range) -> Maps:
+        if len(self.tiles) == 1 and (len(rows), len(columns)) == (self.rows, self.columns):
+            return run(self.tiles[0])
+        stitched: Maps = {}
+        for tile in self._feeding(rows, columns):
+            source, target = zip(
+                tile.rows.copy_to(rows), tile.columns.copy_to(columns), strict=True
+            )
+            for name, values in run(tile).items():
+                if name not in stitched:
+                    stitched[name] = np.empty(
+                        (len(rows), len(columns), *values.shape[2:]), values.dtype
+                    )
+                stitched[name][target] = values[source]
+        return stitched

@@ -14,7 +14,7 @@ from dotcount.core.files import read_bytes, write_bytes
 from dotcount.core.geometry import Array, clip_boxes, sides
 from dotcount.core.saved_examples import FORMAT_VERSION, MOST_CROPS, Crop, SavedExamples
 from dotcount.io.documents import read_json
-from dotcount.io.images import read_image
+from dotcount.io.images import Raster, read_image
 
 _CONTEXT = 2.0
 """What a crop keeps on each side of its box, as a multiple of the box's size."""
@@ -28,7 +28,7 @@ class _Header(BaseModel):
     crops: list[object]
 
 
-def cut_crops(image: Image.Image, examples: Examples) -> list[Crop]:
+def cut_crops(image: Raster, examples: Examples) -> list[Crop]:
     """A crop for each box."""
     examples = examples.within(image.size)
     pairs = zip(examples.boxes, examples.labels.tolist(), strict=True)
@@ -67,7 +67,7 @@ def add_examples(path: Path, crops: Iterable[Crop], sensitivity: float | None) -
     return saved
 
 
-def _cut(image: Image.Image, box: Array, label: str) -> Crop:
+def _cut(image: Raster, box: Array, label: str) -> Crop:
     side = float(sides(box))
     grown = box + _CONTEXT * side * np.array([-1, -1, 1, 1])
     window = clip_boxes(np.concatenate([np.floor(grown[:2]), np.ceil(grown[2:])]), image.size)

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
-from dotcount.io.images import depth, read_image
+from dotcount.io.images import raster, read_image
 from helpers.pictures import PIXELS
 
 
@@ -51,6 +51,6 @@ def test_one_faulty_pixel_does_not_set_the_range(fault):
     assert_array_equal(np.asarray(read_image(values))[2:, :, 0], blob(0, 255, "u1")[2:])
 
 
-def test_bands_share_one_range(monkeypatch):
-    monkeypatch.setattr(depth, "_BAND_PIXELS", 24)
+def test_blocks_share_one_range(monkeypatch):
+    monkeypatch.setattr(raster, "BLOCK", 3)
     assert_array_equal(np.asarray(read_image(blob(7, 9, "u2")))[..., 0], blob(0, 255, "u1"))

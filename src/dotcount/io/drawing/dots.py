@@ -25,7 +25,7 @@ def draw_dots(canvas: Image.Image, points: Array, kinds: list[int]) -> None:
     """Dots have one size, but shrink where they crowd, to stay apart."""
     largest = max(3, round(min(max(canvas.size), 3 * min(canvas.size)) / 130))
     gaps = KDTree(points).query(points, k=2)[0][:, 1]
-    smallest = max(1, largest // 8)
+    smallest = np.clip(largest // 8, 1, 3)  # A large picture is looked at close up.
     usual = np.clip(np.median(gaps) / 3, smallest, largest) if len(gaps) else largest
     radii = np.clip(gaps / 4, smallest, usual).round().astype(int)
     for (x, y), radius, kind in zip(points.tolist(), radii.tolist(), kinds, strict=True):

@@ -17,6 +17,7 @@ from dotcount.io.drawing.captions import (
     text_size,
 )
 from dotcount.io.drawing.dots import colour_of, dot, draw_dots
+from dotcount.io.images import Raster, in_memory, scaled
 
 _LEAST_SIDE = 160
 """Of the longer side, for the count to fit."""
@@ -27,13 +28,13 @@ _LONGEST_SIDE = 65_000
 _SHADE = (0, 0, 0, 110)
 
 
-def resize_for_marks(image: Image.Image, count: int) -> Image.Image:
+def resize_for_marks(image: Raster, count: int) -> Image.Image:
     """Enlarge a picture that has no room for its marks, and reduce one that viewers refuse."""
     area, longest = image.width * image.height, max(image.size)
     needed = math.ceil(max(_LEAST_SIDE / longest, math.sqrt(count * _PIXELS_A_DOT / area)))
     factor = min(needed, math.sqrt(_MOST_PIXELS / area), _LONGEST_SIDE / longest)
-    size = max(1, round(image.width * factor)), max(1, round(image.height * factor))
-    return image if size == image.size else image.resize(size, reducing_gap=2)
+    size = scaled(image.size, factor)
+    return in_memory(image) if size == image.size else image.resize(size)
 
 
 def mark(image: Image.Image, result: Result, examples: Examples) -> Image.Image:

@@ -2,6 +2,7 @@
 
 from dotcount.io.images.opening import PictureFile, open_picture, read_header
 from dotcount.io.images.picture import Header, Picture
+from dotcount.io.images.raster import Raster, in_memory, overview, scaled
 from dotcount.io.images.reading import ImageSource, read_image, read_picture
 from dotcount.io.images.writing import write_image
 
@@ -10,9 +11,13 @@ __all__ = [
     "ImageSource",
     "Picture",
     "PictureFile",
+    "Raster",
+    "in_memory",
     "open_picture",
+    "overview",
     "read_header",
     "read_image",
     "read_picture",
+    "scaled",
     "write_image",
 ]

@@ -2,9 +2,10 @@
 
 import io
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
@@ -13,6 +14,7 @@ from dotcount.core.reading import Reading
 from dotcount.io.images.capture import Capture
 from dotcount.io.images.picture import Decoder, Header, Picture
 from dotcount.io.images.pillow_decoder import PillowDecoder
+from dotcount.io.images.raster import WindowedImage
 from dotcount.io.images.refusals import explained, refuse_size
 
 FileSource = str | os.PathLike[str] | bytes
@@ -46,7 +48,8 @@ class PictureFile:
                 raise DotcountError(f"has no page {reading.page}; choose from 0 to {count - 1}")
             wanted = range(count) if reading.page is None else [reading.page]
             for page in wanted:
-                refuse_size(self._decoder.header(page).size, reading.max_megapixels)
+                header = self._decoder.header(page)
+                refuse_size(header.size, reading.max_megapixels, header.is_windowed)
         return [*wanted] if count > 1 else [None]
 
     def read(self, reading: Reading) -> Picture:
@@ -57,7 +60,10 @@ class PictureFile:
                 raise DotcountError(
                     f"holds {len(others) + 1} pages; choose one with --page (page= in Python)"
                 )
-            return replace(self._decoder.decode(page or 0, reading.channels), path=self._path)
+            picture = self._decoder.decode(page or 0, reading.channels)
+        if isinstance(image := picture.image, WindowedImage):
+            image = replace(image, read=explained(self._path or self._source)(image.read))
+        return replace(picture, image=image, path=self._path)
 
 
 def read_header(path: FileSource) -> Header:
@@ -72,17 +78,34 @@ def open_picture(source: FileSource) -> Iterator[PictureFile]:
     with ExitStack() as opened:
         with explained(source):
             if isinstance(source, bytes):
-                decoder = _decoder(io.BytesIO(source))
+                decoder = _decoder(io.BytesIO(source), lambda at, n: source[at : at + n])
             else:
-                decoder = _decoder(opened.enter_context(Path(source).open("rb")))
+                stream = opened.enter_context(Path(source).open("rb"))
+                decoder = _decoder(
+                    stream, partial(_reread, Path(source).absolute(), _stamp(stream))
+                )
         yield PictureFile(source, decoder)
 
 
-def _decoder(stream: BinaryIO) -> Decoder:
+def _decoder(stream: BinaryIO, read_bytes: Callable[[int, int], bytes]) -> Decoder:
     start = stream.read(32)
     stream.seek(0)
     if not start.startswith(_TIFF_STARTS):
         return PillowDecoder(stream, start)
     from dotcount.io.images.tiff_decoder import TiffDecoder
 
-    return TiffDecoder(stream)
+    return TiffDecoder(stream, read_bytes)
+
+
+def _reread(path: Path, stamp: tuple[int, int], offset: int, length: int) -> bytes:
+    """Opening the file each time leaves a scene nothing to close, and threads nothing to share."""
+    with path.open("rb", buffering=0) as stream:
+        if _stamp(stream) != stamp:
+            raise DotcountError("has changed since it was opened; count it again")
+        stream.seek(offset)
+        return stream.read(length)
+
+
+def _stamp(stream: BinaryIO) -> tuple[int, int]:
+    status = os.fstat(stream.fileno())
+    return status.st_size, status.st_mtime_ns

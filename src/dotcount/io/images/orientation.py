@@ -4,6 +4,7 @@ import numpy as np
 from PIL import Image
 
 from dotcount.core.geometry import Array, Size
+from dotcount.io.images.raster import Window, WindowedImage
 
 _TURNS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -28,6 +29,17 @@ def upright(stored: Image.Image, orientation: int) -> Image.Image:
     turned = stored.transpose(_TURNS[orientation])
     turned.info = {}  # Or the tag would turn it again when it is next read.
     return turned
+
+
+def upright_by_window(stored: WindowedImage, orientation: int) -> WindowedImage:
+    """As `upright`, turning each window as it is read."""
+    matrix = to_stored(stored.size, orientation).astype(int)
+
+    def read(window: Window) -> Image.Image:
+        corners = np.reshape(window, (2, 2)) @ matrix[:2, :2].T + matrix[:2, 2]
+        return upright(stored.read(tuple(np.sort(corners, axis=0).ravel().tolist())), orientation)
+
+    return WindowedImage(upright_size(stored.size, orientation), read)
 
 
 def upright_size(stored: Size, orientation: int) -> Size:

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
-from PIL import Image
-
 from dotcount.core.geometry import Size
 from dotcount.core.georeference import Georeference
 from dotcount.io.images.capture import Capture
+from dotcount.io.images.raster import Raster
 
 
 @dataclass(frozen=True)
@@ -20,13 +19,16 @@ class Header:
     """As a viewer shows it."""
     orientation: int
     """EXIF's, from 1 to 8."""
+    is_windowed: bool = False
+    """Whether it is read a window at a time, and so need not fit in memory."""
 
 
 @dataclass(frozen=True)
 class Picture:
     """One page, upright and in 8-bit RGB."""
 
-    image: Image.Image
+    image: Raster
+    """A PIL image, unless the picture is read by window."""
     warnings: tuple[str, ...] = ()
     """What the source holds and `image` does not show."""
     georeference: Georeference | None = None

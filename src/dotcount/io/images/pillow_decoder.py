@@ -14,6 +14,7 @@ from dotcount.io.images.capture import Capture, read_capture
 from dotcount.io.images.orientation import as_orientation, upright, upright_size
 from dotcount.io.images.picture import Header, Picture
 from dotcount.io.images.pixels import Channels, from_channels, from_pillow
+from dotcount.io.images.raster import in_memory
 
 _FORMATS = ("JPEG", "PNG", "GIF", "BMP", "PPM", "WEBP", "JPEG2000")
 """Pillow knows more, but some of those decode as they open, and one runs Ghostscript."""
@@ -30,8 +31,8 @@ class PillowDecoder:
 
     def __init__(self, stream: BinaryIO, start: bytes) -> None:
         is_heif = start[4:8] == b"ftyp" and start[8:12] in _HEIF_BRANDS
-        self._stream = stream
-        self._image = _open(stream, (_heif_format(),) if is_heif else _FORMATS)
+        self._stream, self._formats = stream, (_heif_format(),) if is_heif else _FORMATS
+        self._image = _open(stream, self._formats)
         self._is_deep_png = self._image.format == "PNG" and start[_PNG_DEPTH] == 16
 
     def page_count(self) -> int:
@@ -56,9 +57,11 @@ class PillowDecoder:
         elif self._is_deep_png:
             picture = self._decode_deep_png(channels)
         else:
-            self._image.load()
-            picture = from_pillow(self._image, channels)
-        return replace(picture, image=upright(picture.image, orientation))
+            # A decoder that kept the stored pixels would double a turned or converted picture.
+            stored = _open(self._stream, self._formats)
+            stored.load()
+            picture = from_pillow(stored, channels)
+        return replace(picture, image=upright(in_memory(picture.image), orientation))
 
     def _exif(self) -> Image.Exif:
         # The PNG class's own method decodes the pixels, to look for tags after them.

@@ -8,18 +8,19 @@ from PIL import Image, ImageOps
 
 from dotcount.core.errors import DotcountError
 from dotcount.core.geometry import Array
-from dotcount.core.reading import Reading
+from dotcount.core.reading import MAX_MEGAPIXELS, Reading
 from dotcount.io.images.opening import FileSource, open_picture
 from dotcount.io.images.picture import Picture
 from dotcount.io.images.pixels import from_array, from_pillow
+from dotcount.io.images.raster import in_memory
 from dotcount.io.images.refusals import explained, refuse_size
 
 ImageSource = FileSource | Image.Image | Array | Picture
 
 
 def read_image(source: ImageSource) -> Image.Image:
-    """Load a path, a file's bytes, a PIL image or an array. The source is never changed."""
-    return read_picture(source, Reading()).image
+    """Load all of a path, a file's bytes, a PIL image or an array. The source is never changed."""
+    return in_memory(read_picture(source, Reading(max_megapixels=MAX_MEGAPIXELS)).image)
 
 
 def read_picture(source: ImageSource, reading: Reading) -> Picture:

@@ -1,5 +1,6 @@
 """One-line errors for pictures that cannot or must not be decoded."""
 
+import math
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,6 +9,7 @@ from PIL import UnidentifiedImageError
 
 from dotcount.core.errors import DotcountError
 from dotcount.core.geometry import Size
+from dotcount.core.reading import MAX_MEGAPIXELS
 
 
 @contextmanager
@@ -16,6 +18,8 @@ def named(name: object) -> Iterator[None]:
     try:
         yield
     except DotcountError as error:
+        if str(error).startswith(f"{name}: "):  # A window that failed to read names its file.
+            raise
         raise DotcountError(f"{name}: {error}") from error
 
 
@@ -35,7 +39,7 @@ def explained(source: object) -> Iterator[None]:
             f"{name}: not a picture that dotcount can read; save it as JPEG, PNG or TIFF"
         ) from error
     except MemoryError as error:
-        raise DotcountError(f"{name}: does not fit in memory; count it in parts") from error
+        raise DotcountError(f"{name}: does not fit in memory; save it as a tiled TIFF") from error
     except Exception as error:  # On a damaged file, the decoders raise errors of every kind.
         reason = getattr(error, "strerror", None) or " ".join(str(error).split())
         raise DotcountError(
@@ -43,13 +47,15 @@ def explained(source: object) -> Iterator[None]:
         ) from error
 
 
-def refuse_size(size: Size, max_megapixels: float) -> None:
+def refuse_size(size: Size, max_megapixels: float | None, is_windowed: bool = False) -> None:
     """Refuse a picture with no pixels, or with too many."""
     width, height = size
     if not width * height:
         raise DotcountError("an image of no pixels is not a picture; check how it was cropped")
-    if width * height > max_megapixels * 1e6:
+    limit = max_megapixels or (math.inf if is_windowed else MAX_MEGAPIXELS)
+    if width * height > limit * 1e6:
         raise DotcountError(
-            f"{width}x{height} is over the limit of {max_megapixels:g} megapixels; "
+            f"{width}x{height} is over the limit of {limit:g} megapixels; "
             "raise it with --max-megapixels (max_megapixels= in Python)"
+            + ("" if max_megapixels else ", or count it as a tiled TIFF, which has none")
         )

@@ -6,16 +6,24 @@ reduced copies and masks, which are not pages.
 
 import math
 import struct
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from tifffile import TiffFile, TiffPage, TiffPageSeries
+from tifffile import TiffFile, TiffFrame, TiffPage, TiffPageSeries
 
 from dotcount.core.geometry import Array, Size
+from dotcount.io.images.raster import Window
+from dotcount.io.images.tiff_windows import ByteReader, PlaneWindows
 
 _PLAIN_KINDS = ("generic", "uniform")
 _SLIDE_EXTRAS = ("Thumbnail", "Label", "Macro")
 _MOST_CHANNELS = 16
+_LEAST_WINDOWED = 50e6
+"""In pixels. A smaller picture is quicker to decode once and keep."""
+_LARGEST_TILE = 4096**2
+_BUFFER_BYTES = 2**24
+"""tifffile would otherwise hold 256 MB of the file beside the pixels."""
 
 
 @dataclass(frozen=True)
@@ -38,27 +46,47 @@ class Page:
             return self.series.shape[1], self.series.shape[0]
         return self.tags.imagewidth, self.tags.imagelength
 
+    @property
+    def is_windowed(self) -> bool:
+        """Whether it is large, and stored in tiles that are not."""
+        return (
+            0 < self.tags.tilewidth * self.tags.tilelength <= _LARGEST_TILE
+            and math.prod(self.size) > _LEAST_WINDOWED
+            and not _has_a_plane_a_row(self.series)
+        )
+
     def values(self) -> Array:
         """[H, W, channels]."""
         if _has_a_plane_a_row(self.series):
             return self.series.asarray()
         # Each plane is [separate samples, depth, H, W, interleaved samples].
-        planes = [self._plane(position).reshape(self.tags.shaped) for position in self.planes]
-        stacked = planes[0] if len(planes) == 1 else np.concatenate(planes)
-        return np.moveaxis(stacked[:, 0], 0, 2).reshape(*stacked.shape[2:4], -1)
+        stacked = np.empty((len(self.planes), *self.tags.shaped), self.series.dtype)
+        for position, out in zip(self.planes, stacked, strict=True):
+            self._decode(position, out)
+        height, width = self.tags.shaped[2:4]
+        return np.moveaxis(stacked, (3, 4), (0, 1)).reshape(height, width, -1)
 
-    def _plane(self, position: int) -> Array:
+    def windows(self, read_bytes: ByteReader) -> Callable[[Window], Array]:
+        """Gives any window of `values`, and decodes no more than that."""
+        planes = [PlaneWindows(self._plane(position), read_bytes) for position in self.planes]
+        return planes[0] if len(planes) == 1 else lambda at: np.dstack([p(at) for p in planes])
+
+    def _decode(self, position: int, out: Array) -> None:
         tiff, tags = self.tags.parent, self.tags
         if self.series.is_truncated:  # Past 4 GB, ImageJ lists the first plane and no other.
             tiff.filehandle.seek(tags.dataoffsets[0] + position * tags.nbytes)
-            return tiff.filehandle.read_array(tiff.byteorder + self.series.dtype.char, tags.size)
+            tiff.filehandle.read_array(tiff.byteorder + self.series.dtype.char, tags.size, out=out)
+        else:
+            self._plane(position).asarray(out=out, buffersize=_BUFFER_BYTES)
+
+    def _plane(self, position: int) -> TiffPage | TiffFrame:
         plane = self.series[position]
         if plane is None:
             raise EOFError("a plane is missing")
         ends = map(sum, zip(plane.dataoffsets, plane.databytecounts, strict=True))
-        if max(ends) > tiff.filehandle.size:
+        if max(ends) > self.tags.parent.filehandle.size:
             raise EOFError("the file is truncated")
-        return plane.asarray()
+        return plane
 
 
 def list_pages(tiff: TiffFile) -> list[Page]:
@@ -77,13 +105,13 @@ def list_pages(tiff: TiffFile) -> list[Page]:
     ]
 
 
-def find_mask(tiff: TiffFile, page: Page) -> Array | None:
-    """[H, W]: the mask that GDAL stores after a picture, in place of an alpha channel."""
+def find_mask(tiff: TiffFile, page: Page) -> TiffPage | None:
+    """The mask that GDAL stores after a picture, in place of an alpha channel."""
     following = page.tags.index + 1
     if following >= len(tiff.pages):
         return None
     plane = tiff.pages[following].aspage()
-    return plane.asarray() > 0 if plane.is_mask and plane.shape[::-1] == page.size else None
+    return plane if plane.is_mask and plane.shape[::-1] == page.size else None
 
 
 def _split(series: TiffPageSeries) -> list[Page]:
