@@ -1,0 +1,185 @@
+"""Time counting against its yardsticks, and print the tables of docs/speed.md.
+
+Both sides of a ratio are timed in turns, so that a busy spell slows them alike.
+"""
+
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import timm
+import torch
+import typer
+from operations import multiply_adds
+
+from dotcount.core.annotations import Sample
+from dotcount.core.geometry import Array
+from dotcount.core.runtime import Runtime
+from dotcount.inference.counter import Counter
+from dotcount.inference.engines import Engine
+from dotcount.inference.engines.pytorch import TorchEngine
+from dotcount.inference.loading import load_engine
+from dotcount.inference.model_folder import ModelFolder
+from dotcount.io.datasets import read_dataset
+from dotcount.io.datasets.splits import split_samples, subset
+from dotcount.io.images import read_image
+from dotcount.nets.build import new_network, saved_network
+from dotcount.training.presets import load_preset, with_settings
+
+CROWD_SIZE = (1024, 768)
+CROWD_PHOTOS = 5
+LAUNCHES = 15
+MATRIX_SIDE = 1536
+
+
+def seconds(work: Callable[[], object]) -> float:
+    """By the wall clock."""
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+class Watched:
+    """An engine that notes the time and the input shapes of each call."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine, self.seconds = engine, 0.0
+        self.calls: list[tuple[str, dict[str, tuple[int, ...]]]] = []
+
+    def run(self, graph: str, **inputs: Array) -> dict[str, Array]:
+        start = time.perf_counter()
+        outputs = self._engine.run(graph, **inputs)
+        self.seconds += time.perf_counter() - start
+        self.calls.append((graph, {name: array.shape for name, array in inputs.items()}))
+        return outputs
+
+
+class Model:
+    """A model, with an account of the work that it has been timed on."""
+
+    def __init__(self, name: str, runtime: Runtime) -> None:
+        self.name, self._folder, self.seconds = name, ModelFolder.find(name), 0.0
+        self.engine = Watched(load_engine(self._folder, runtime))
+        self.counter = Counter(self._folder.manifest.config, self.engine)
+
+    def time(self, work: Callable[[], object]) -> float:
+        self.seconds += (taken := seconds(work))
+        return taken
+
+    def forget(self) -> None:
+        self.seconds = self.engine.seconds = 0.0
+        self.engine.calls.clear()
+
+    def row(self, matrix_rate: float) -> str:
+        network = saved_network(self._folder.manifest.config, self._folder.read_files())
+        operations = 2 * sum(multiply_adds(network, *call)["Global"] for call in self.engine.calls)
+        outside, rate = 1 - self.engine.seconds / self.seconds, operations / self.engine.seconds
+        return f"| `{self.name}` | {outside:.0%} | {rate / 1e9:.0f} | {matrix_rate / 1e9:.0f} |"
+
+
+@dataclass(frozen=True)
+class Race:
+    """The seconds that two things took, in pairs."""
+
+    work: str
+    against: str
+    times: Sequence[tuple[float, float]]
+    average: Callable[..., Array] = np.median
+
+    def row(self) -> str:
+        ours, theirs = self.average(self.times, axis=0)
+        ratio = f"{theirs / ours:.1f} times as fast"
+        return (
+            f"| {self.work} | {1000 * ours:,.0f} ms | {self.against} | {1000 * theirs:,.0f} ms "
+            f"| {ratio if ours < theirs else f'{ours / theirs:.1f} times as long'} |"
+        )
+
+
+@torch.no_grad()
+def race_crowd(crowd: Model, samples: list[Sample]) -> list[Race]:
+    """The trunk is VGG-16's thirteen convolutions, without the last pooling."""
+    trunk = timm.create_model("vgg16_bn").features[:-1].eval()
+    times = []
+    for sample in samples[:1] + samples:
+        pixels = np.asarray(read_image(sample.image).resize(CROWD_SIZE))
+        floats = torch.from_numpy(pixels / np.float32(255)).permute(2, 0, 1)[None].contiguous()
+        ours = np.median([crowd.time(partial(crowd.counter.count, pixels)) for _ in range(3)])
+        times.append((ours, seconds(partial(trunk, floats))))
+        if len(times) == 1:
+            crowd.forget()
+    return [Race("`crowd`, 1024x768", "The VGG-16 trunk", times[1:])]
+
+
+def race_objects(objects: Model, samples: list[Sample]) -> list[Race]:
+    """`sqlnet-paper` has random weights, so only its network is timed and not its decoding."""
+    config = with_settings(load_preset("sqlnet-paper"), {"backbone.pretrained": False})
+    paper = Watched(TorchEngine(new_network(config)))
+    times = []
+    for sample in samples[:1] + samples:
+        pixels, boxes = np.asarray(read_image(sample.image)), sample.examples[:3]
+        ours, before = objects.time(partial(objects.counter.count, pixels, boxes)), paper.seconds
+        Counter(config, paper).count(pixels, boxes)
+        times.append((ours, paper.seconds - before))
+        if len(times) == 1:
+            objects.forget()
+    return [
+        Race("`objects`, the median photo", "`sqlnet-paper`", times[1:]),
+        Race("`objects`, the mean photo", "`sqlnet-paper`", times[1:], np.mean),
+    ]
+
+
+def race_new_box(counter: Counter, samples: list[Sample]) -> list[Race]:
+    """A scene is encoded by its first query, so encoding is that query's time less the next's."""
+    times = []
+    for sample in samples:
+        pixels, box = np.asarray(read_image(sample.image)), sample.examples[:1]
+        start = time.perf_counter()
+        scene = counter.encode(pixels)
+        scene.count(box)
+        first = time.perf_counter() - start
+        beside = box - np.tile(np.minimum(box[0, :2], 1), 2)  # Of one size, so of one scale.
+        again = seconds(partial(scene.count, np.vstack([box, beside])))
+        times.append((again, first - again))
+    return [Race("A new box", "Encoding the scene", times)]
+
+
+def race_help() -> list[Race]:
+    """Whole processes."""
+    program = shutil.which("dotcount", path=Path(sys.executable).parent)
+    commands = ([program, "--help"], [sys.executable, "-c", "import numpy"])
+    launch = partial(subprocess.run, check=True, stdout=subprocess.DEVNULL)
+    times = [tuple(seconds(partial(launch, c)) for c in commands) for _ in range(LAUNCHES)]
+    return [Race("`dotcount --help`", '`python -c "import numpy"`', times)]
+
+
+def matrix_product_rate() -> float:
+    """Operations a second in float32, at best."""
+    matrix = torch.rand(MATRIX_SIDE, MATRIX_SIDE)
+    return 2 * MATRIX_SIDE**3 / min(seconds(lambda: matrix @ matrix) for _ in range(20))
+
+
+def main(data: Path, threads: int = 2, precision: str = "auto", photos: int = 60) -> None:
+    """DATA holds ShanghaiTech/part_A and fsc147-sample, of which PHOTOS are drawn by a seed."""
+    torch.set_num_threads(threads)
+    crowd, objects = (Model(n, Runtime("cpu", precision, threads)) for n in ("crowd", "objects"))
+    heads = split_samples(read_dataset(data / "ShanghaiTech" / "part_A"), "val")
+    things = split_samples(read_dataset(data / "fsc147-sample"), "val")
+    races = race_crowd(crowd, subset(heads, CROWD_PHOTOS))
+    races += race_objects(objects, subset(things, photos))
+    matrix_rate = matrix_product_rate()
+    accounts = [model.row(matrix_rate) for model in (crowd, objects)]
+    races += race_new_box(objects.counter, subset(things, photos // 2)) + race_help()
+    print("| Work | Time | Against | Time | Ratio |\n|---|---|---|---|---|")
+    print(*(race.row() for race in races), sep="\n")
+    print("\n| Model | Time outside the network | The network, GOP/s | A matrix product, GOP/s |")
+    print("|---|---|---|---|", *accounts, sep="\n")
+
+
+if __name__ == "__main__":
+    typer.run(main)
