@@ -1,5 +1,6 @@
 """Writes that either finish or leave nothing behind."""
 
+import errno
 import hashlib
 import shutil
 import uuid
@@ -9,24 +10,47 @@ from pathlib import Path
 
 from dotcount.core.errors import DotcountError
 
+_SCRATCH = f".{'[0-9a-f]' * 32}.*"
+
+
+class DiskFullError(DotcountError):
+    """No later write will fare better, so a batch stops."""
+
+
+@contextmanager
+def writing(target: Path) -> Iterator[None]:
+    """Turn a failure to write into one line that names `target`."""
+    try:
+        yield
+    except OSError as error:
+        failure = f"{target}: cannot be written ({error.strerror or error})"
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise DiskFullError(f"{failure}; free some space, and run this again") from error
+        raise DotcountError(
+            f"{failure}; close it if it is open, or choose a place with space and write access"
+        ) from error
+
 
 @contextmanager
 def atomically(target: Path) -> Iterator[Path]:
     """Yield a scratch path for a file or folder, which takes `target`'s place on success."""
     scratch = target.parent / f".{uuid.uuid4().hex}{target.suffix}"
     try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        yield scratch
-        scratch.replace(target)
-    except OSError as error:
-        raise DotcountError(
-            f"{target}: cannot be written ({error.strerror or error}); "
-            "close it if it is open, or choose a place with space and write access"
-        ) from error
+        with writing(target):
+            target.parent.mkdir(parents=True, exist_ok=True)
+            yield scratch
+            scratch.replace(target)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
         with suppress(OSError):
             scratch.unlink()
+
+
+def remove_scratch_files(folder: Path) -> None:
+    """Those that `atomically` left when its process was killed."""
+    for path in folder.glob(_SCRATCH):
+        with suppress(OSError):
+            path.unlink()
 
 
 def write_bytes(target: Path, content: bytes) -> None:

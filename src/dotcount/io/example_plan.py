@@ -77,15 +77,16 @@ def _read_labels(
     path: Path, format: str | None, images: Sequence[Path | None]
 ) -> tuple[LabelSet, dict[Path | None, LabelledPicture]]:
     """The labels, and the entries of `images`, which stand in for pictures that were not found."""
-    from dotcount.io.formats import entry_for, read_labels
+    from dotcount.io.formats import Entries, read_labels
 
     labels = read_labels(path, format)
     labels.require_whole()
     for note in labels.notes:
         log.warning("%s", note)
     lone, entries = labels.pictures[0] if len(labels.pictures) == 1 else None, {}
+    named = Entries(labels)
     for image in images:
-        entry = entry_for(labels, image) if image else lone
+        entry = named.of(image) if image else lone
         if entry and entry.path and not (image and _is_same(entry.path, image)):
             continue  # It is another picture of that name, so its boxes serve as crops.
         if entry:

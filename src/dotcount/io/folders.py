@@ -10,6 +10,10 @@ IMAGE_SUFFIXES = frozenset(
     {".bmp", ".gif", ".heic", ".heif", ".jfif", ".jp2", ".jpeg", ".jpg", ".pgm", ".png", ".ppm"}
     | {".btf", ".tif", ".tiff", ".webp"}
 )
+VIDEO_SUFFIXES = frozenset(
+    {".3gp", ".asf", ".avi", ".flv", ".m2ts", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg"}
+    | {".mts", ".mxf", ".ogv", ".ts", ".webm", ".wmv"}
+)
 
 _SYSTEM_FOLDERS = frozenset({"$RECYCLE.BIN", "@eaDir", "__MACOSX"})
 """Where Windows, a Synology drive and a Mac's zip files keep copies and thumbnails."""
@@ -30,6 +34,11 @@ def list_files(folder: Path, suffixes: Collection[str]) -> list[Path]:
         folders[:] = [n for n in folders if not (_is_hidden(n) or is_export(Path(parent, n)))]
         found += [Path(parent, name) for name in files if not _is_hidden(name)]
     return sorted((p for p in found if p.suffix.lower() in suffixes), key=_natural_key)
+
+
+def is_video(path: Path) -> bool:
+    """By its name, since telling by content would need the `video` extra."""
+    return path.suffix.lower() in VIDEO_SUFFIXES
 
 
 def is_export(folder: Path) -> bool:

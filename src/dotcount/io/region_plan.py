@@ -50,23 +50,22 @@ class _LabelFile:
     """A file of one picture's outlines serves every picture. Otherwise each has its own entry."""
 
     def __init__(self, path: Path) -> None:
-        from dotcount.io.formats import read_labels
+        from dotcount.io.formats import Entries, read_labels
 
         self.path, self._labels = path, read_labels(path)
         self._labels.require_whole()
+        self._entries = Entries(self._labels)
         if not any(map(_areas, self._labels.pictures)):
             raise UsageError(f"{path}: has no box, circle or polygon; draw the regions as such")
         for note in self._labels.notes:
             log.warning("%s", note)
 
     def outlines(self, image: Path | None) -> list[NamedOutline]:
-        from dotcount.io.formats import entry_for
-
         if len(self._labels.pictures) == 1 and self.path.is_file():
             return _areas(self._labels.pictures[0])
         if image is None:
             raise UsageError(f"{self.path}: labels several pictures; pass the picture as a path")
-        entry = entry_for(self._labels, image)
+        entry = self._entries.of(image)
         return _areas(entry) if entry else []
 
 

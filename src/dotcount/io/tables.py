@@ -4,8 +4,9 @@ import csv
 import io
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import TextIO
 
-from dotcount.core.files import write_bytes
+from dotcount.core.files import atomically
 
 FOR_EXCEL = "utf-8-sig"
 """Without the byte-order mark, Excel garbles accents."""
@@ -13,14 +14,18 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def write_csv(path: Path, rows: Iterable[Sequence[object]]) -> None:
-    """Write rows for Excel."""
-    write_bytes(path, csv_bytes(rows, FOR_EXCEL))
+    """Write rows for Excel, one at a time."""
+    with (
+        atomically(path) as scratch,
+        scratch.open("w", encoding=FOR_EXCEL, errors="backslashreplace", newline="") as file,
+    ):
+        _write_rows(file, rows)
 
 
 def csv_bytes(rows: Iterable[Sequence[object]], encoding: str = "utf-8") -> bytes:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     text = io.StringIO()
-    csv.writer(text).writerows(map(_guarded, row) for row in rows)
+    _write_rows(text, rows)
     return text.getvalue().encode(encoding, errors="backslashreplace")
 
 
@@ -32,6 +37,10 @@ def needs_guard(cell: str) -> bool:
 def unguarded(cell: str) -> str:
     """A cell without the apostrophe that kept it from being a formula."""
     return cell.removeprefix("'") if needs_guard(cell) else cell
+
+
+def _write_rows(file: TextIO, rows: Iterable[Sequence[object]]) -> None:
+    csv.writer(file).writerows(map(_guarded, row) for row in rows)
 
 
 def _guarded(cell: object) -> object:

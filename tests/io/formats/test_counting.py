@@ -1,16 +1,16 @@
 import pytest
 
-from dotcount.io.formats import FORMATS, entry_for, read_labels, write_results
+from dotcount.io.formats import FORMATS, Entries, read_labels, write_results
 from helpers.labels import picture, save
 
 
 def test_an_entry_is_found_by_its_name_and_folders(tmp_path):
     text = "image,x1,y1,x2,y2\nC:\\north\\a.png,0,0,2,2\nsouth/a.png,4,4,8,8\nB.PNG,1,1,3,3"
     labels = read_labels(save(tmp_path / "boxes.csv", text))
-    assert entry_for(labels, tmp_path / "south/a.png").objects.boxes.tolist() == [[4, 4, 8, 8]]
-    assert entry_for(labels, tmp_path / "north/a.png") is labels.pictures[0]
-    assert entry_for(labels, tmp_path / "b.png") is labels.pictures[2]
-    assert entry_for(labels, tmp_path / "c.png") is None
+    assert Entries(labels).of(tmp_path / "south/a.png").objects.boxes.tolist() == [[4, 4, 8, 8]]
+    assert Entries(labels).of(tmp_path / "north/a.png") is labels.pictures[0]
+    assert Entries(labels).of(tmp_path / "b.png") is labels.pictures[2]
+    assert Entries(labels).of(tmp_path / "c.png") is None
 
 
 @pytest.mark.parametrize("name", sorted(set(FORMATS) - {"via", "dotdotgoose"}))
