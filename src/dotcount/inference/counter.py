@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from numbers import Real
 from pathlib import Path
 
@@ -12,7 +12,7 @@ from PIL import Image
 from dotcount.core.config import CaapnConfig, Config
 from dotcount.core.errors import UsageError
 from dotcount.core.examples import Boxes, Examples, LabelledBoxes
-from dotcount.core.reading import MAX_MEGAPIXELS, Reading
+from dotcount.core.reading import Reading
 from dotcount.core.result import Result
 from dotcount.core.saved_examples import SavedExamples
 from dotcount.core.shapes import Circle
@@ -23,7 +23,7 @@ from dotcount.inference.engines import Engine
 from dotcount.inference.few_shot import FewShotFinder
 from dotcount.io.drawing.preview import Preview
 from dotcount.io.example_plan import ExamplePlan
-from dotcount.io.images import ImageSource, Picture, read_picture
+from dotcount.io.images import ImageSource, Picture, Raster, overview, read_picture
 from dotcount.io.region_plan import NamedOutlines, Outlines, RegionPlan
 
 ExamplesSource = str | os.PathLike[str] | SavedExamples
@@ -79,11 +79,10 @@ class Scene:
         picture: Picture,
         reading: Reading,
         defaults: SavedExamples | None,
+        has_preview: bool,
     ) -> None:
         self._finder, self._config, self._defaults = finder, config, defaults
-        self._picture, self._reading = picture, reading
-        self._warnings = picture.warnings + darkness(picture.image)
-        self._preview = Preview.of(picture.image)
+        self._picture, self._reading, self._has_preview = picture, reading, has_preview
 
     def count(
         self,
@@ -117,6 +116,19 @@ class Scene:
             preview=self._preview,
         )
 
+    @cached_property
+    def _overview(self) -> Image.Image:
+        """For a mosaic this is a pass over the file, so it waits for a query that is sound."""
+        return overview(self._picture.image)
+
+    @cached_property
+    def _warnings(self) -> tuple[str, ...]:
+        return self._picture.warnings + darkness(self._overview)
+
+    @cached_property
+    def _preview(self) -> Preview | None:
+        return Preview(self._overview) if self._has_preview else None
+
     def _with_file(
         self, boxes: Examples, file: ExamplesSource | None, box_size: float | None
     ) -> Examples:
@@ -141,7 +153,7 @@ class Counter:
         self, config: Config, engine: Engine, defaults: SavedExamples | None = None
     ) -> None:
         self._config, self._defaults = config, defaults
-        self._finder: Callable[[Image.Image], CrowdFinder | FewShotFinder] = (
+        self._finder: Callable[[Raster], CrowdFinder | FewShotFinder] = (
             partial(CrowdFinder, config=config, engine=engine)
             if isinstance(config, CaapnConfig)
             else partial(FewShotFinder, model=FewShotModel(config, engine))
@@ -171,7 +183,7 @@ class Counter:
         sensitivity: float | None = None,
         page: int | None = None,
         channels: Sequence[int] | None = None,
-        max_megapixels: float = MAX_MEGAPIXELS,
+        max_megapixels: float | None = None,
     ) -> Result:
         """Find the objects in a picture.
 
@@ -192,7 +204,8 @@ class Counter:
                 not there. By default, the examples file's, or else 0.5.
             page: The page of a stack, from 0.
             channels: One channel to show as grey, or up to three as red, green and blue, from 1.
-            max_megapixels: Refuse a larger picture, without decoding it.
+            max_megapixels: Refuse a larger picture, without decoding it. By default 2,000, and no
+                limit for a tiled TIFF, which is read by window.
         """
         scene = self.encode(image, page=page, channels=channels, max_megapixels=max_megapixels)
         return scene.count(
@@ -212,9 +225,12 @@ class Counter:
         *,
         page: int | None = None,
         channels: Sequence[int] | None = None,
-        max_megapixels: float = MAX_MEGAPIXELS,
+        max_megapixels: float | None = None,
     ) -> Scene:
         """Open a picture for several queries that share the slow part."""
         reading = Reading(page, channels, max_megapixels)
         picture = read_picture(image, reading)
-        return Scene(self._finder(picture.image), self._config, picture, reading, self._defaults)
+        # Only dotcount's own commands pass a picture that is already read, and they draw their own.
+        has_preview = not isinstance(image, Picture)
+        finder = self._finder(picture.image)
+        return Scene(finder, self._config, picture, reading, self._defaults, has_preview)

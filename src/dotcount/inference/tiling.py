@@ -16,7 +16,7 @@ import numpy as np
 from PIL import Image
 
 from dotcount.core.config.common import Tiling
-from dotcount.core.geometry import Array, Size, round_up
+from dotcount.core.geometry import Array, Size, inside, round_up
 from dotcount.io.images import Raster, scaled
 
 PADDING_COLOUR = (124, 116, 104)
@@ -137,7 +137,7 @@ class TiledPicture:
         """Which points, in resized pixels, are a section's. Each is one's, even if it strayed."""
         cells = np.clip((points + _OFF_GRID) // self.stride, 0, (self.columns - 1, self.rows - 1))
         x, y = section.columns.owned, section.rows.owned
-        return ((cells >= (x.start, y.start)) & (cells < (x.stop, y.stop))).all(axis=1)
+        return inside(cells - (x.start, y.start), (len(x), len(y)))
 
     def spread(self, cells: Array, resampling: Image.Resampling, size: Size) -> Array:
         """A value a cell -> a value for each pixel of the picture, shown at `size`."""

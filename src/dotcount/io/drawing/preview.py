@@ -2,8 +2,8 @@
 
 import io
 import math
-from dataclasses import dataclass, field
-from typing import Self
+import weakref
+from collections import deque
 
 from PIL import Image
 
@@ -12,23 +12,39 @@ from dotcount.core.result import Result
 from dotcount.io.drawing.marking import mark, resize_for_marks
 
 _LONGEST_SIDE = 1200
+_MOST_UNCOMPRESSED = 8
+
+_newest: deque[weakref.ref["Preview"]] = deque()
 
 
-@dataclass(frozen=True)
 class Preview:
-    """A small copy of a picture. It is a JPEG, so that thousands of results fit in memory."""
+    """A small copy of a picture.
 
-    jpeg: bytes = field(repr=False)
+    Most are dropped unseen, so one becomes a JPEG only if it outlives several later ones. Then
+    thousands of results still fit in memory.
+    """
 
-    @classmethod
-    def of(cls, image: Image.Image) -> Self:
-        file = io.BytesIO()
-        image.reduce(math.ceil(max(image.size) / _LONGEST_SIDE)).save(file, "JPEG")
-        return cls(file.getvalue())
+    def __init__(self, image: Image.Image) -> None:
+        self._copy: Image.Image | bytes = image.reduce(math.ceil(max(image.size) / _LONGEST_SIDE))
+        _newest.append(weakref.ref(self))
+        if len(_newest) > _MOST_UNCOMPRESSED and (oldest := _newest.popleft()()):
+            oldest._copy = oldest._jpeg()
 
     def __call__(self, result: Result) -> bytes:
         """The copy with a result's marks, as a PNG."""
-        image = resize_for_marks(Image.open(io.BytesIO(self.jpeg)), result.count)
+        copy = self._copy
+        image = Image.open(io.BytesIO(copy)) if isinstance(copy, bytes) else copy
+        image = resize_for_marks(image, result.count)
         file = io.BytesIO()
         mark(image, result, Examples.of()).save(file, "PNG", compress_level=1)
+        return file.getvalue()
+
+    def __getstate__(self) -> dict[str, bytes]:
+        return {"_copy": self._jpeg()}
+
+    def _jpeg(self) -> bytes:
+        if isinstance(copy := self._copy, bytes):
+            return copy
+        file = io.BytesIO()
+        copy.save(file, "JPEG")
         return file.getvalue()

@@ -77,7 +77,7 @@ class TiffDecoder:
         if not page.is_windowed:
             return partial(cut, page.values(), None if mask is None else mask.asarray() > 0)
         values = page.windows(self._read_bytes)
-        shown = None if mask is None else PlaneWindows(mask, self._read_bytes)
+        shown = None if mask is None else PlaneWindows(mask, mask, self._read_bytes)
         return lambda at: (values(at), shown(at)[..., 0] > 0 if shown else None)
 
 

@@ -68,7 +68,7 @@ class Page:
 
     def windows(self, read_bytes: ByteReader) -> Callable[[Window], Array]:
         """Gives any window of `values`, and decodes no more than that."""
-        planes = [PlaneWindows(self._plane(position), read_bytes) for position in self.planes]
+        planes = [PlaneWindows(self._plane(n), self.tags, read_bytes) for n in self.planes]
         return planes[0] if len(planes) == 1 else lambda at: np.dstack([p(at) for p in planes])
 
     def _decode(self, position: int, out: Array) -> None:

@@ -21,8 +21,8 @@ _CACHED_BYTES = 2**26
 class PlaneWindows:
     """It needs no open file, and threads can share it. A strip is a tile of the full width."""
 
-    def __init__(self, plane: TiffPage | TiffFrame, read_bytes: ByteReader) -> None:
-        tags = self._tags = plane.keyframe
+    def __init__(self, plane: TiffPage | TiffFrame, tags: TiffPage, read_bytes: ByteReader) -> None:
+        self._tags = tags
         self._height = tags.tilelength or tags.rowsperstrip
         self._width = tags.tilewidth or tags.imagewidth
         layers, _, height, width, samples = tags.shaped
