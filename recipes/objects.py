@@ -18,14 +18,27 @@ def training_sets(data: Path) -> list[Path]:
     return [path for path in sets if path.name not in HELD_OUT + INCOMPLETELY_LABELLED]
 
 
-def main(data: Path, out: Path, minutes: float = 30, cache: Path | None = None) -> None:
-    """DATA holds objects/, cutouts/ and fsc147-sample/. CACHE keeps features between runs."""
+def main(
+    data: Path,
+    out: Path,
+    minutes: float = 30,
+    start: str | None = None,
+    seed: int = 0,
+    cache: Path | None = None,
+) -> None:
+    """DATA holds objects/, cutouts/ and fsc147-sample/. CACHE keeps features between runs.
+
+    START is a model to train further, such as `objects`. A new SEED gives it new views.
+    """
     logging.basicConfig(format="%(message)s")
     logging.getLogger("dotcount").setLevel(logging.INFO)
     dotcount.train(
         training_sets(data),
         out=out,
+        model=start,
         preset="objects",
+        settings={"schedule.fine_tuning_rate": 0.6} if start else {},
+        seed=seed,
         minutes=minutes,
         validation=data / "fsc147-sample",
         cutouts=data / "cutouts",

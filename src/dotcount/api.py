@@ -92,7 +92,8 @@ def evaluate(
         sigma: A fixed matching radius, in pixels, in place of the set's own rule.
         radius_rule: Another rule: `examples`, `diagonal`, `half-diagonal` or `1-100`.
         shots: The number of examples that each query takes from its own picture. By default,
-            three, but CARPK has twelve from its training pictures for every query.
+            three, but CARPK has twelve from its training pictures for every query. With 0, a
+            fine-tuned model goes by its default examples.
         examples: A file from `save_examples`, for every query to use instead.
         predictions: A file of `count --json` lines, to score in place of a model.
         progress: Show a bar on standard error.
@@ -134,6 +135,8 @@ def train(
     backgrounds: Sequence[PathLike] = (),
     cutouts: PathLike | None = None,
     cache: PathLike | None = None,
+    device: str = "auto",
+    devices: int = 1,
     extra_module: Callable[[int], Any] | None = None,
     extra_loss: Callable[..., Any] | None = None,
 ) -> Path:
@@ -143,7 +146,7 @@ def train(
         data: One or more labelled sets, each as `evaluate` takes it.
         out: The run's folder. The same call resumes a run that was interrupted.
         model: The shipped name or model folder to fine-tune. By default, `objects`.
-        preset: Start a new model from this preset instead.
+        preset: Start a new model from this preset instead, or with `model`, train that further.
         config: Or from this TOML file: a whole preset, or changes to the `preset` that it names.
         settings: Changes to the config, such as `{"schedule.learning_rate": 1e-4}`.
         format: The labels' format, if it is in doubt.
@@ -156,6 +159,10 @@ def train(
         backgrounds: Folders of pictures with nobody in them, for a crowd model.
         cutouts: A folder of transparent pictures, from which a few-shot model gets pasted scenes.
         cache: Keep backbone features here for later runs. Otherwise they go when the run ends.
+        device: As for `load`.
+        devices: The number of GPUs, or of CPU processes. Each takes a whole batch. With several,
+            the calling script needs an `if __name__ == "__main__"` guard, and `extra_module` and
+            `extra_loss` must be defined at the top of a module.
         extra_module: Given a number of channels, returns a torch module to put before the heads.
         extra_loss: Given the network's outputs by name and each picture's true points, returns
             a term to add to the loss.
@@ -178,6 +185,8 @@ def train(
             backgrounds=_paths(backgrounds),
             cutouts=_path(cutouts),
             cache=_path(cache),
+            device=device,
+            devices=devices,
             extra_module=extra_module,
             extra_loss=extra_loss,
         )

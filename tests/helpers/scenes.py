@@ -32,11 +32,11 @@ def discs(number, **options):
 
 
 def write_coco(folder, images):
-    """A set in which picture n, counted from 0, has n + 4 discs."""
+    """A set in which picture n, counted from 0, has n % 16 + 4 discs."""
     (folder / "images").mkdir(parents=True)
     document = {"images": [], "annotations": [], "categories": [{"id": 1, "name": "disc"}]}
     for index in range(images):
-        image, boxes = discs(index + 4, size=(200, 160), side=24, seed=index)
+        image, boxes = discs(index % 16 + 4, size=(200, 160), side=24, seed=index)
         image.save(folder / "images" / f"{index}.png")
         document["images"].append({"id": index, "file_name": f"{index}.png"})
         document["annotations"] += [

@@ -32,10 +32,10 @@ def sources(disc_set, tmp_path_factory):
     return Sources({"discs": read_dataset(disc_set).splits["all"]}, cutouts=[cutout])
 
 
-@given(seed=st.integers(0, 10_000))
-def test_pasted_scenes_are_repeatable_and_labelled_within_the_picture(sources, seed):
+@given(seed=st.integers(0, 10_000), alike=st.booleans())
+def test_pasted_scenes_are_repeatable_and_labelled_within_the_picture(sources, seed, alike):
     first, second = (
-        pasted_view(random_cast(sources, 30, rng), sources, 112, rng)
+        pasted_view(random_cast(sources, 30, alike, rng), sources, 112, rng)
         for rng in map(np.random.default_rng, (seed, seed))
     )
     assert first.image.tobytes() == second.image.tobytes()
@@ -60,3 +60,24 @@ def test_an_episodes_answer_is_every_object_of_its_examples_kind(seed):
     assert label not in labels[episode.signs < 0]
     assert len(episode.answer) == {"a": 4, "b": 2, "c": 0}[label]
     assert episode.answer.has_box.sum() == (episode.signs > 0).sum() * (episode.source == 0)
+
+
+@given(st.integers(0, 10_000))
+def test_examples_of_two_kinds_ask_for_both(seed):
+    data = SqlnetData(lumped_share=1, counter_example_share=1)
+    shown = view(a=4, b=2, c=8)
+    episode = draw_episode([shown], 0, data, False, np.random.default_rng(seed))
+    labels = shown.objects.labels[(episode.boxes[:, 0] // 10).astype(int)]
+    wanted = set(labels[episode.signs > 0])
+    assert len(wanted) == 2
+    assert wanted.isdisjoint(labels[episode.signs < 0])
+    assert len(episode.answer) == np.isin(shown.objects.labels, list(wanted)).sum()
+
+
+@given(st.integers(0, 10_000))
+def test_one_careless_box_leaves_the_answer_as_it_was(seed):
+    shown = view(a=6)
+    data = SqlnetData(careless_share=1)
+    episode = draw_episode([shown], 0, data, False, np.random.default_rng(seed))
+    exact = [box in shown.objects.boxes.tolist() for box in episode.boxes.tolist()]
+    assert (exact, len(episode.answer)) == ([False, True, True], 6)

@@ -30,7 +30,8 @@ def evaluate(
     ] = None,
     sigma: Annotated[float | None, typer.Option(help="A fixed matching radius, in pixels.")] = None,
     shots: Annotated[
-        int | None, typer.Option(help="Examples from each query's own picture. By default, 3.")
+        int | None,
+        typer.Option(help="Examples from each picture: by default 3, or 0 for the model's own."),
     ] = None,
     examples: Annotated[
         Path | None, typer.Option(help="A file from --save-examples, for every query to use.")

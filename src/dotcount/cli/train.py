@@ -8,6 +8,7 @@ import typer
 
 from dotcount.cli.convert import From, Images
 from dotcount.cli.output import announce_model
+from dotcount.cli.runtime import Device
 from dotcount.core.errors import UsageError
 
 
@@ -24,6 +25,9 @@ def train(
     ] = None,
     format: From = None,
     images: Images = None,
+    object_size: Annotated[
+        float | None, typer.Option(help="The width in pixels of objects that have only dots.")
+    ] = None,
     minutes: Annotated[float | None, typer.Option(help="The most time to train for.")] = None,
     seed: Annotated[int, typer.Option(help="Decides the first weights and every batch.")] = 0,
     validation: Annotated[Path | None, typer.Option(help="Validate on this set instead.")] = None,
@@ -36,6 +40,8 @@ def train(
     cache: Annotated[
         Path | None, typer.Option(help="Keep backbone features here for later runs.")
     ] = None,
+    device: Device = "auto",
+    devices: Annotated[int, typer.Option(help="The number of GPUs, or of CPU processes.")] = 1,
 ) -> None:
     """Fine-tune a model, or train a new one."""
     from dotcount import api
@@ -49,12 +55,15 @@ def train(
         settings=dict(map(parse_setting, settings or [])),
         format=format,
         images=images,
+        object_size=object_size,
         minutes=minutes,
         seed=seed,
         validation=validation,
         backgrounds=backgrounds or [],
         cutouts=cutouts,
         cache=cache,
+        device=device,
+        devices=devices,
     )
     announce_model(folder)
 

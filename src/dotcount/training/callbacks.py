@@ -1,13 +1,12 @@
 """What happens beside the steps of a run: checkpoints, reports and the progress bar."""
 
 import logging
-import time
 from typing import Any
 
 from lightning.pytorch import Callback, Trainer
-from rich.progress import Progress
 
 from dotcount.core.files import atomically
+from dotcount.core.progress import progress_bar
 from dotcount.training.loop import Learner
 from dotcount.training.report import write_plot, write_table
 from dotcount.training.run_folder import RunFolder
@@ -26,29 +25,38 @@ class Checkpoints(Callback):
 
     def on_train_batch_start(self, trainer: Trainer, *_: Any) -> None:
         # The learner finishes a step after the callbacks do, so its state is whole only now.
-        if self._learner.history.losses and time.monotonic() >= self._due:
+        if self._learner.history.losses and self._learner.history.seconds >= self._due:
             self._save(trainer)
 
     def on_train_end(self, trainer: Trainer, *_: Any) -> None:
         self._save(trainer)
 
     def _save(self, trainer: Trainer) -> None:
+        self._due = self._learner.history.seconds + CHECKPOINT_SECONDS
+        if not trainer.is_global_zero:
+            # It writes nothing, but the first process waits for it.
+            trainer.save_checkpoint(self._folder.checkpoint, weights_only=False)
+            return
         with atomically(self._folder.checkpoint) as scratch:
             trainer.save_checkpoint(scratch, weights_only=False)
         write_plot(self._learner.history, self._folder.plot)
         write_table(self._learner.history, self._folder.table)
-        self._due = time.monotonic() + CHECKPOINT_SECONDS
 
 
 class Reporter(Callback):
     """Moves a bar by the share of the budget that is spent, and logs each validation."""
 
-    def __init__(self, learner: Learner, bar: Progress) -> None:
-        self._learner, self._bar = learner, bar
-        self._task = bar.add_task("Training", total=1.0)
+    def __init__(self, learner: Learner) -> None:
+        self._learner, self._level = learner, log.getEffectiveLevel()
         self._reported = 0
 
-    def on_train_start(self, *_: Any) -> None:
+    def on_train_start(self, trainer: Trainer, *_: Any) -> None:
+        if trainer.world_size > 1:  # A spawned process starts with no logging.
+            logging.basicConfig(format="%(message)s")
+            log.setLevel(self._level if trainer.is_global_zero else logging.ERROR)
+        self._bar = progress_bar(trainer.is_global_zero)
+        self._task = self._bar.add_task("Training", total=1.0)
+        self._bar.start()
         history = self._learner.history
         self._reported = len(history.validations)
         if history.losses:
@@ -65,3 +73,8 @@ class Reporter(Callback):
 
     def on_train_end(self, *_: Any) -> None:
         self.on_train_batch_start()
+        self._bar.stop()
+
+    def on_exception(self, *_: Any) -> None:
+        if hasattr(self, "_bar"):
+            self._bar.stop()

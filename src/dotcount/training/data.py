@@ -2,32 +2,22 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from math import ceil
 from pathlib import Path
 
-from dotcount.core.annotations import Radius, Sample
+from dotcount.core.annotations import Dataset, Sample
 from dotcount.core.config import CaapnConfig, Config
 from dotcount.core.errors import UsageError
 from dotcount.io.datasets import LabelSource, read_dataset
 from dotcount.io.datasets.splits import all_splits, split_samples, subset
 from dotcount.io.folders import list_images
+from dotcount.training.object_size import estimate_side, with_boxes
 from dotcount.training.sources import Sources
+from dotcount.training.validation import Validation
 from dotcount.workflows.queries import queries_by_label
 
 log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class Validation:
-    """The pictures that a run is judged on."""
-
-    sets: dict[str, list[Sample]]
-    radius: Radius
-
-    @property
-    def samples(self) -> list[Sample]:
-        return [sample for samples in self.sets.values() for sample in samples]
 
 
 def gather(
@@ -36,17 +26,21 @@ def gather(
     validation: Path | None,
     backgrounds: Sequence[Path],
     cutouts: Path | None,
+    object_size: float | None = None,
 ) -> tuple[Sources, Validation]:
     """Train on each set's `train` split, and validate on its `val`, or on another set's."""
     datasets = [read_dataset(*source) for source in data]
     if not datasets or len({dataset.name for dataset in datasets}) < len(datasets):
         raise UsageError("give one or more labelled sets, in folders with different names")
+    judges = [read_dataset(validation)] if validation else []
+    if not isinstance(config, CaapnConfig):
+        datasets, judges = ([_boxed(d, object_size) for d in each] for each in (datasets, judges))
     training = {}
     for dataset in datasets:
         samples = split_samples(dataset, "train")
         training[dataset.name] = subset(samples, ceil(config.data.fraction * len(samples)))
 
-    judges = [read_dataset(validation)] if validation else datasets
+    judges = judges or datasets
     held_out = {dataset.name: all_splits(dataset).get("val", []) for dataset in judges}
     held_out = _answerable(held_out, config)
     if not any(held_out.values()):
@@ -64,6 +58,24 @@ def gather(
         cutouts=_pictures_in(cutouts) if cutouts else [],
     )
     return sources, Validation(held_out, judges[0].radius)
+
+
+def _boxed(dataset: Dataset, object_size: float | None) -> Dataset:
+    """Give a box to each dot of the labels that have none, or with `object_size`, to every dot."""
+    samples = split_samples(dataset, "all")
+    labels = dict.fromkeys(str(label) for sample in samples for label in sample.objects.labels)
+    sides = dict.fromkeys(labels, object_size) if object_size else {}
+    boxed = {query.label for sample in samples for query in queries_by_label(sample, 1)}
+    for label in labels:
+        if label not in sides and label not in boxed and any(label in s.countable for s in samples):
+            sides[label] = estimate_side(samples, label)
+            log.info(
+                "%s has only dots, and seems to be %.0f pixels across. If not, give --object-size.",
+                label,
+                sides[label],
+            )
+    splits = {name: [with_boxes(s, sides) for s in each] for name, each in dataset.splits.items()}
+    return replace(dataset, splits=splits)
 
 
 def _answerable(sets: dict[str, list[Sample]], config: Config) -> dict[str, list[Sample]]:

@@ -27,6 +27,8 @@ class History:
     losses: list[dict[str, float]] = field(default_factory=list)
     """A row a step."""
     validations: list[dict[str, Any]] = field(default_factory=list)
+    before: dict[str, Any] | None = None
+    """The validation scores of the model that is being fine-tuned."""
 
 
 def rate_factor(progress: float, schedule: Schedule) -> float:
@@ -47,7 +49,7 @@ class Learner(LightningModule):
     """Steps through `method`'s batches until either budget is spent.
 
     The learning rate and the validations follow the share of the budget that is used, so a
-    run of any length ends annealed.
+    run of any length ends annealed. Where several processes train, each takes a whole batch.
     """
 
     def __init__(
@@ -75,7 +77,10 @@ class Learner(LightningModule):
         return min(1.0, max(len(self.history.losses) / self.schedule.steps, by_time))
 
     def train_dataloader(self) -> DataLoader[Any]:
-        indices = itertools.count(len(self.history.losses))
+        processes = self.trainer.world_size
+        indices = itertools.count(
+            len(self.history.losses) * processes + self.global_rank, processes
+        )
         return DataLoader(
             _Batches(self.method), batch_size=None, sampler=indices, collate_fn=_as_is
         )
@@ -100,6 +105,8 @@ class Learner(LightningModule):
         )
 
     def on_train_start(self) -> None:
+        # Spawned processes were handed the same memory.
+        self.average = {name: tensor.clone() for name, tensor in self.average.items()}
         self.network.train()
         self._clock = time.monotonic()
 
@@ -133,7 +140,8 @@ class Learner(LightningModule):
         step = len(self.history.losses)
         update_average(self.average, self.network, self.schedule.averaging, step)
         now = time.monotonic()
-        self.history.seconds += now - self._clock
+        # Every process goes by the first one's clock, so that all validate and stop together.
+        self.history.seconds += self.trainer.strategy.broadcast(now - self._clock)
         self._clock = now
         done = self.history.validations[-1]["progress"] % 1 if self.history.validations else 0.0
         if int(self.progress * self.schedule.validations) > int(done * self.schedule.validations):
@@ -141,6 +149,8 @@ class Learner(LightningModule):
 
     def validate_average(self) -> None:
         """Score the averaged weights, and keep them if the schedule's rule says so."""
+        for tensor in self.average.values() if self.trainer.world_size > 1 else ():
+            torch.distributed.broadcast(tensor, 0)  # Each process has batch statistics of its own.
         with borrowed_state(self.network, self.average):
             scores = self._validate(self.network).to_dict()
         row = {"step": len(self.history.losses), "progress": self.progress, **scores}

@@ -1,9 +1,9 @@
 """A whole run: from folders of labelled pictures to a model folder."""
 
 import logging
+import math
 import os
 import shutil
-import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from lightning.pytorch import Trainer
 
 from dotcount.core.annotations import Sample
 from dotcount.core.config import Config, SqlnetConfig
@@ -25,10 +24,8 @@ from dotcount.core.manifest import (
     Measurement,
     TrainingRecord,
 )
-from dotcount.core.progress import progress_bar
+from dotcount.core.saved_examples import MIN_SIDE
 from dotcount.export.model import trace_graphs
-from dotcount.inference.engines.pytorch import TorchEngine
-from dotcount.inference.loading import counter_to_score
 from dotcount.inference.model_folder import ModelFolder, write_model
 from dotcount.io.datasets import LabelSource
 from dotcount.nets.base import ExtraModule, Network
@@ -37,8 +34,14 @@ from dotcount.nets.caapn.network import Caapn
 from dotcount.nets.sqlnet.network import Sqlnet
 from dotcount.training.averaging import load_trained_state
 from dotcount.training.caapn.method import CaapnMethod
-from dotcount.training.callbacks import Checkpoints, Reporter
-from dotcount.training.data import Validation, gather
+from dotcount.training.data import gather
+from dotcount.training.fine_tuning import (
+    default_examples,
+    fine_tuning_config,
+    report_gain,
+    require_same_network,
+)
+from dotcount.training.fitting import choose_accelerator, fit
 from dotcount.training.loop import Learner
 from dotcount.training.method import ExtraLoss, Method
 from dotcount.training.presets import load_preset, read_config, with_settings
@@ -46,14 +49,8 @@ from dotcount.training.run_folder import RunFolder, RunRecord
 from dotcount.training.sources import Sources
 from dotcount.training.sqlnet.method import SqlnetMethod
 from dotcount.training.sqlnet.view_store import ViewStore
-from dotcount.workflows.radii import NoRadiusError
-from dotcount.workflows.scoring import Scores, ask, score
 
 log = logging.getLogger(__name__)
-
-_FALLBACK_RADIUS = 8.0
-_FINE_TUNING_VIEWS = 2000
-"""Their cached features take 2.4 GB, which a laptop can spare."""
 
 
 @dataclass(frozen=True)
@@ -73,14 +70,25 @@ class Run:
     backgrounds: Sequence[Path]
     cutouts: Path | None
     cache: Path | None
+    device: str
+    devices: int
     extra_module: ExtraModule | None
     extra_loss: ExtraLoss | None
 
+    @property
+    def fine_tunes(self) -> bool:
+        """Whether it teaches a model a user's own kinds, as against following a recipe."""
+        return self.preset is None and self.config is None
+
     def __post_init__(self) -> None:
-        if sum(start is not None for start in (self.model, self.preset, self.config)) > 1:
-            raise UsageError("give only one of --model to fine-tune, --preset and --config")
+        if self.preset is not None and self.config is not None:
+            raise UsageError("give only one of --preset and --config")
         if self.minutes is not None and not self.minutes > 0:
             raise UsageError(f"--minutes is {self.minutes:g}; give a time above zero")
+        if self.object_size is not None and not MIN_SIDE <= self.object_size < math.inf:
+            raise UsageError(
+                f"--object-size is {self.object_size:g}; give a width in pixels, from {MIN_SIDE}"
+            )
         if not 0 <= self.seed < 2**32:
             raise UsageError(f"--seed is {self.seed}; give one from 0 to {2**32 - 1}")
 
@@ -88,7 +96,10 @@ class Run:
 def train(run: Run) -> Path:
     """Train, or resume, and write the model."""
     parent, config = _starting_point(run)
-    sources, validation = gather(config, run.data, run.validation, run.backgrounds, run.cutouts)
+    accelerator = choose_accelerator(run.device, run.devices)
+    sources, validation = gather(
+        config, run.data, run.validation, run.backgrounds, run.cutouts, run.object_size
+    )
 
     folder = RunFolder(run.out)
     torch.manual_seed(run.seed)
@@ -97,11 +108,18 @@ def train(run: Run) -> Path:
     else:
         network = new_network(config, run.extra_module)
     method = _method(network, config, sources, run)
+    examples = None
+    if run.fine_tunes and isinstance(config, SqlnetConfig):
+        examples = default_examples(sources.samples)
+    if examples and not run.validation:
+        validation = validation.by_examples(examples)
     extras = [extra for extra in (run.extra_module, run.extra_loss) if extra is not None]
     folder.claim(
         RunRecord(
             config=config,
             seed=run.seed,
+            object_size=run.object_size,
+            devices=run.devices,
             started_from=parent.manifest.sha256[WEIGHTS_FILE] if parent else None,
             extras=[getattr(extra, "__name__", type(extra).__name__) for extra in extras],
             training_images=_names(sources.sets),
@@ -112,8 +130,10 @@ def train(run: Run) -> Path:
         method.fit_priors()
     rate = config.schedule.learning_rate * (config.schedule.fine_tuning_rate if parent else 1)
     schedule = config.schedule.model_copy(update={"learning_rate": rate})
-    learner = Learner(method, schedule, run.minutes, partial(_validate, config, validation))
-    _fit(learner, folder)
+    learner = Learner(method, schedule, run.minutes, partial(validation.scores, config))
+    if parent and not folder.checkpoint.exists():
+        learner.history.before = validation.scores(config, network).to_dict()
+    fit(learner, folder, accelerator, run.devices)
 
     load_trained_state(network, learner.kept)
     scores = dict(learner.kept_scores)
@@ -125,9 +145,13 @@ def train(run: Run) -> Path:
         steps=len(learner.history.losses),
         minutes=round(learner.history.seconds / 60, 1),
         kept_step=scores.pop("step"),
+        before=learner.history.before,
     )
+    if record.before:
+        report_gain(record.before, scores)
     manifest = Manifest(
         config=config,
+        examples=examples,
         training=[*(parent.manifest.training if parent else []), record],
         measurements=[Measurement(data=", ".join(validation.sets), split="val", scores=scores)],
     )
@@ -137,29 +161,16 @@ def train(run: Run) -> Path:
 
 
 def _starting_point(run: Run) -> tuple[ModelFolder | None, Config]:
-    """The model to fine-tune, if any, and the run's config."""
-    if run.config is not None:
-        return None, with_settings(read_config(run.config), run.settings)
-    if run.preset is not None:
-        return None, with_settings(load_preset(run.preset), run.settings)
-    parent = ModelFolder.find(run.model or "objects")
-    return parent, _fine_tuning(parent.manifest.config, run.settings)
-
-
-def _fine_tuning(parent: Config, settings: Mapping[str, Any]) -> Config:
-    """The parent's config, less what was particular to the parent's own data."""
-    fresh: dict[str, Any] = {"data.set_weights": (), "data.fraction": 1.0}
-    if isinstance(parent, SqlnetConfig) and parent.data.views:
-        fresh["data.views"] = min(parent.data.views, _FINE_TUNING_VIEWS)
-    config = with_settings(parent, fresh | dict(settings))
-    free = {"frozen_stride"}
-    if config.network != parent.network or (
-        config.backbone.model_dump(exclude=free) != parent.backbone.model_dump(exclude=free)
-    ):
-        raise UsageError(
-            "fine-tuning keeps the network and its backbone; use --preset to change them"
-        )
-    return config
+    """The model whose weights the run starts from, if any, and the run's config."""
+    parent = ModelFolder.find(run.model or "objects") if run.model or run.fine_tunes else None
+    if parent and run.fine_tunes:
+        config = fine_tuning_config(parent.manifest.config)
+    else:
+        config = read_config(run.config) if run.config else load_preset(run.preset or "")
+    config = with_settings(config, run.settings)
+    if parent:
+        require_same_network(parent.manifest.config, config)
+    return parent, config
 
 
 def _method(network: Network, config: Config, sources: Sources, run: Run) -> Method:
@@ -175,33 +186,6 @@ def _method(network: Network, config: Config, sources: Sources, run: Run) -> Met
 
 def _names(sets: Mapping[str, list[Sample]]) -> dict[str, list[str]]:
     return {name: [sample.image.name for sample in samples] for name, samples in sets.items()}
-
-
-def _validate(config: Config, validation: Validation, network: Network) -> Scores:
-    answers = list(ask(counter_to_score(config, TorchEngine(network)), validation.samples))
-    try:
-        return score(answers, validation.radius)
-    except NoRadiusError:
-        return score(answers, _FALLBACK_RADIUS)
-
-
-def _fit(learner: Learner, folder: RunFolder) -> None:
-    logging.getLogger("lightning.pytorch").setLevel(logging.ERROR)
-    with progress_bar() as bar, warnings.catch_warnings():
-        # Lightning's advice is about workers and epochs, of which this loop has neither.
-        warnings.filterwarnings("ignore", module="lightning")
-        trainer = Trainer(
-            accelerator="cuda" if torch.cuda.is_available() else "cpu",
-            devices=1,
-            max_epochs=-1,
-            gradient_clip_val=learner.schedule.gradient_clip,
-            callbacks=[Checkpoints(learner, folder), Reporter(learner, bar)],
-            logger=False,
-            enable_checkpointing=False,
-            enable_progress_bar=False,
-            enable_model_summary=False,
-        )
-        trainer.fit(learner, ckpt_path=folder.checkpoint_to_resume(), weights_only=True)
 
 
 def _write(network: Network, manifest: Manifest, run: Run) -> None:

@@ -21,6 +21,8 @@ class RunRecord(BaseModel):
     dotcount_version: str = __version__
     config: Config
     seed: int
+    object_size: float | None = None
+    devices: int = 1
     started_from: str | None
     """The hash of the weights that are being fine-tuned."""
     extras: list[str] = []

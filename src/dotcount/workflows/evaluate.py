@@ -54,8 +54,8 @@ class Evaluation:
             raise UsageError("give --sigma or --radius-rule, not both")
         if self.shots is not None and self.examples:
             raise UsageError("give --shots or --examples, not both")
-        if self.shots is not None and self.shots < 1:
-            raise UsageError(f"--shots is {self.shots}; give one or more")
+        if self.shots is not None and self.shots < 0:
+            raise UsageError(f"--shots is {self.shots}; give zero or more")
 
     def of_model(self, model: ModelFolder, runtime: Runtime, progress: bool) -> Scores:
         """Count every picture of the split, and score the counts."""
@@ -91,6 +91,10 @@ class Evaluation:
             saved = read_examples(self.examples)
             check_request(model.manifest.config, Examples.of(saved=saved), None, None)
             return saved
+        if self.shots == 0:
+            if model.manifest.examples is None:
+                raise UsageError("--shots is 0, and the model has no default examples; give more")
+            return model.manifest.examples
         takes_examples = isinstance(model.manifest.config, SqlnetConfig)
         if dataset.fixed_examples and takes_examples and self.shots is None:
             log.info("Every query has the same %d examples.", dataset.fixed_examples)

@@ -11,6 +11,7 @@ from dotcount.core.annotations import Annotations, Sample
 from dotcount.core.errors import DotcountError
 from dotcount.core.examples import Examples
 from dotcount.core.geometry import Array, sizes
+from dotcount.core.result import Result
 from dotcount.core.saved_examples import MIN_SIDE, SavedExamples
 from dotcount.io.datasets.splits import subset
 from dotcount.io.examples_file import cut_crops
@@ -33,19 +34,18 @@ class Query:
         return float(np.hypot(*sizes(self.examples).T).mean() / 2) if len(self.examples) else None
 
     def shown(self, saved: SavedExamples | None) -> Examples:
-        """What the model gets: the query's own boxes, or the saved examples of its label.
+        """What the model gets: the query's own boxes, or else the saved examples."""
+        return Examples.of(self.examples) if saved is None else Examples.of(saved=saved)
 
-        Saved examples of only one label serve whatever that label is called.
-        """
-        if saved is None:
-            return Examples.of(self.examples)
-        labels = Examples.of(saved=saved).sought
-        if len(labels) > 1 and self.label not in labels:
+    def share_of(self, found: Result) -> Result:
+        """The points that answer this query. A lone label serves whatever it is called."""
+        if len(found.sought) == 1:
+            return found
+        if self.label not in found.sought:
             raise DotcountError(
-                f"the saved examples show {', '.join(labels)}, and not {self.label}; add some"
+                f"the saved examples show {', '.join(found.sought)}, and not {self.label}; add some"
             )
-        crops = [c for c in saved.crops if len(labels) == 1 or c.label in (self.label, "")]
-        return Examples.of(saved=saved.model_copy(update={"crops": tuple(crops)}))
+        return found[found.labels == self.label]
 
 
 def fixed_examples(samples: list[Sample], count: int) -> SavedExamples:

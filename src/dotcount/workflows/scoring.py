@@ -79,10 +79,13 @@ def ask(
             found = scene.count()
             yield Answer(sample, query_for_everything(sample, examples), found.points, found.scores)
             continue
+        found = None
         for query in queries_by_label(sample, examples):
             with named(sample.image):
-                found = scene.count(**query.shown(saved).as_arguments())
-            yield Answer(sample, query, found.points, found.scores)
+                if found is None or saved is None:
+                    found = scene.count(**query.shown(saved).as_arguments())
+                own = query.share_of(found)
+            yield Answer(sample, query, own.points, own.scores)
 
 
 def score(answers: Iterable[Answer], radius: Radius) -> Scores:

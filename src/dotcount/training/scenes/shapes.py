@@ -77,7 +77,8 @@ def _lighting(depth: Array, rng: np.random.Generator) -> tuple[Array, Array]:
     if rng.random() < 0.25:
         return np.ones_like(depth), np.zeros_like(depth)
     bevel = depth.max() * rng.choice([1, 1, rng.uniform(0.15, 0.6)])
-    height = gaussian_filter(np.sqrt(bevel**2 - np.maximum(bevel - depth, 0) ** 2), 1.2)
+    rise = np.minimum(depth, bevel)
+    height = gaussian_filter(np.sqrt(rise * (2 * bevel - rise)), 1.2)
     normals = np.dstack([*np.gradient(height), np.ones_like(depth)])
     light = np.array([*rng.normal(0, 0.45, 2), 1])
     facing = np.maximum(

@@ -1,0 +1,89 @@
+"""What differs when a run starts from a trained model."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Mapping
+from itertools import chain, zip_longest
+from typing import Any
+
+import numpy as np
+
+from dotcount.core.annotations import Sample
+from dotcount.core.config import Config, SqlnetConfig
+from dotcount.core.errors import UsageError
+from dotcount.core.examples import Examples
+from dotcount.core.geometry import Array, sides
+from dotcount.core.saved_examples import Crop, SavedExamples
+from dotcount.io.examples_file import cut_crops
+from dotcount.training.presets import with_settings
+from dotcount.training.sources import load_picture
+from dotcount.training.sqlnet.views import boxed_objects, usable_labels
+
+log = logging.getLogger(__name__)
+
+MOST_DEFAULT_LABELS = 12
+"""Each label is a query of its own. A model that learns more kinds stays a general one."""
+_EXAMPLES_A_LABEL = 5
+_VIEWS = 2000
+"""Their cached features take 2.4 GB, which a laptop can spare."""
+_TWIN_SHARE = 0.7
+"""Default examples come from other pictures, so most queries should too."""
+
+
+def fine_tuning_config(parent: Config) -> Config:
+    """The parent's config, less what was particular to the parent's own data."""
+    fresh: dict[str, Any] = {"data.set_weights": (), "data.fraction": 1.0}
+    if isinstance(parent, SqlnetConfig) and parent.data.views:
+        fresh["data.views"] = min(parent.data.views, _VIEWS)
+        # The user's kinds may differ in colour alone, and are not to be counted together.
+        fresh |= {"data.twin_share": _TWIN_SHARE, "data.lumped_share": 0.0}
+        fresh |= {"data.recolour_share": 0.0, "data.grey_share": 0.0}
+    return with_settings(parent, fresh)
+
+
+def require_same_network(parent: Config, config: Config) -> None:
+    """Refuse a config that the parent's weights do not fit."""
+    free = {"frozen_stride"}
+    if config.network != parent.network or (
+        config.backbone.model_dump(exclude=free) != parent.backbone.model_dump(exclude=free)
+    ):
+        raise UsageError(
+            "a run from a trained model keeps the network and its backbone; "
+            "to change them, use --preset without --model"
+        )
+
+
+def default_examples(samples: list[Sample]) -> SavedExamples | None:
+    """A few of each label, of its usual size, from as many pictures as there are."""
+    boxes: dict[str, dict[Sample, Array]] = defaultdict(dict)
+    for sample in samples:
+        objects = boxed_objects(sample)
+        for label in usable_labels(objects, sample.countable):
+            boxes[label][sample] = objects.boxes[(objects.labels == label) & objects.has_box]
+    if len(boxes) > MOST_DEFAULT_LABELS:
+        log.info("With over %d labels, the model keeps no default examples.", MOST_DEFAULT_LABELS)
+        return None
+    return SavedExamples(crops=tuple(chain.from_iterable(map(_typical, boxes, boxes.values()))))
+
+
+def _typical(label: str, boxes: dict[Sample, Array]) -> list[Crop]:
+    usual = np.median(sides(np.concatenate(list(boxes.values()))))
+    ranked = [
+        [(sample, box) for box in own[np.argsort(np.abs(sides(own) - usual), kind="stable")]]
+        for sample, own in boxes.items()
+    ]
+    in_turn = [pick for picks in zip_longest(*ranked) for pick in picks if pick]
+    return [
+        cut_crops(load_picture(sample.image), Examples.of({label: [box]}))[0]
+        for sample, box in in_turn[:_EXAMPLES_A_LABEL]
+    ]
+
+
+def report_gain(before: Mapping[str, Any], after: Mapping[str, Any]) -> None:
+    """Say what the run changed on the validation pictures."""
+    log.info(
+        "On %d validation picture(s), MAE went from %.2f to %.2f, and F1 from %.1f to %.1f.",
+        *(after["images"], before["mae"], after["mae"], before["f1"], after["f1"]),
+    )
+    if after["mae"] > before["mae"] and after["f1"] < before["f1"]:
+        log.warning("The new model is worse there. Check the labels, or label more pictures.")

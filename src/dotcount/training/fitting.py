@@ -1,0 +1,57 @@
+"""Running a learner in Lightning, on one device or on several."""
+
+import logging
+import warnings
+
+import torch
+from lightning.pytorch import Trainer
+from lightning.pytorch.strategies import DDPStrategy
+from torch.multiprocessing.spawn import ProcessRaisedException
+
+from dotcount.core.errors import DotcountError, UsageError
+from dotcount.inference.engines.devices import choose_device
+from dotcount.training.callbacks import Checkpoints, Reporter
+from dotcount.training.loop import Learner
+from dotcount.training.run_folder import RunFolder
+
+
+def choose_accelerator(device: str, devices: int) -> str:
+    """The kind of device, which must be there `devices` times. The CPU can be shared."""
+    accelerator = choose_device(device)
+    if devices < 1:
+        raise UsageError(f"--devices is {devices}; give one or more")
+    if accelerator == "cuda" and devices > (present := torch.cuda.device_count()):
+        raise UsageError(f"--devices is {devices}, and there are {present} GPUs; give no more")
+    return accelerator
+
+
+def fit(learner: Learner, folder: RunFolder, accelerator: str, devices: int) -> None:
+    """Train or resume. The learner ends with the history and the weights to keep."""
+    logging.getLogger("lightning").setLevel(logging.ERROR)
+    logging.getLogger("lightning.pytorch").setLevel(logging.ERROR)
+    # Spawning, unlike Lightning's default, does not run the caller's whole program again.
+    together = DDPStrategy(start_method="spawn", find_unused_parameters=True)
+    with warnings.catch_warnings():
+        # Lightning's advice is about workers and epochs, of which this loop has neither.
+        warnings.filterwarnings("ignore", module="lightning")
+        trainer = Trainer(
+            accelerator=accelerator,
+            devices=devices,
+            strategy=together if devices > 1 else "auto",
+            use_distributed_sampler=False,
+            max_epochs=-1,
+            gradient_clip_val=learner.schedule.gradient_clip,
+            callbacks=[Checkpoints(learner, folder), Reporter(learner)],
+            logger=False,
+            enable_checkpointing=False,
+            enable_progress_bar=False,
+            enable_model_summary=False,
+        )
+        try:
+            trainer.fit(learner, ckpt_path=folder.checkpoint_to_resume(), weights_only=True)
+        except ProcessRaisedException as error:
+            kind, _, message = str(error).splitlines()[-1].partition(": ")
+            if kind.startswith(DotcountError.__module__):
+                raise DotcountError(message) from None
+            raise
+    learner.on_load_checkpoint(torch.load(folder.checkpoint, map_location="cpu"))

@@ -1,0 +1,51 @@
+"""Boxes for objects that were labelled with bare dots."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from dotcount.core.annotations import Annotations, Sample
+from dotcount.core.geometry import Array, boxes_around
+from dotcount.io.datasets.splits import subset
+from dotcount.training.sources import load_picture
+
+_RADII = 2 ** np.arange(-1, 9.5, 1 / 8)
+_RING = 3
+"""The number of `_RADII` that a ring spans."""
+_ANGLES = np.linspace(0, 2 * np.pi, 24, endpoint=False)
+_MOST_PICTURES, _MOST_DOTS = 10, 100
+
+
+def with_boxes(sample: Sample, sides: dict[str, float]) -> Sample:
+    """Put a square round each bare dot whose label has a side."""
+    objects = sample.objects
+    side = np.array([sides.get(label, np.nan) for label in objects.labels])
+    squares = boxes_around(objects.points, np.column_stack([side, side]))
+    boxes = np.where(objects.has_box[:, None], objects.boxes, squares)
+    return replace(sample, objects=Annotations(objects.points, boxes, objects.labels))
+
+
+def estimate_side(samples: list[Sample], label: str) -> float:
+    """Twice the radius at which the colour round the dots changes most."""
+    contrasts, spacings = [], []
+    for sample in subset([s for s in samples if label in s.objects.labels], _MOST_PICTURES):
+        pixels = np.asarray(load_picture(sample.image))
+        points = sample.objects.points[sample.objects.labels == label]
+        contrasts.append(_contrasts(pixels, points[:_MOST_DOTS]))
+        nearest, _ = KDTree(points).query(points, [2])
+        spacings.append(np.minimum(nearest, min(pixels.shape[:2]) / 2))
+    sides = 2 * _RADII[_RING:-_RING]
+    # Objects seldom overlap by much, so a wider change is that of a whole cluster.
+    plausible = sides <= max(1.3 * np.median(np.concatenate(spacings)), sides[0])
+    return float(sides[np.argmax(np.concatenate(contrasts).mean(axis=0) * plausible)])
+
+
+def _contrasts(pixels: Array, points: Array) -> Array:
+    """[dots, radii]: how far the ring just outside each radius is from the one just inside."""
+    rays = _RADII[:, None, None] * np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
+    places = np.clip(points[:, None, None] + rays, 0, np.subtract(pixels.shape[1::-1], 1))
+    circles = pixels[places[..., 1].astype(int), places[..., 0].astype(int)].mean(axis=2)
+    sums = circles.cumsum(axis=1)  # [dots, radii, 3]
+    steps = sums[:, 2 * _RING :] - 2 * sums[:, _RING:-_RING] + sums[:, : -2 * _RING]
+    return np.linalg.norm(steps, axis=2)

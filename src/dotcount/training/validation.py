@@ -1,0 +1,59 @@
+"""Scoring a network that is in training, exactly as `evaluate` would."""
+
+from dataclasses import dataclass, replace
+from itertools import chain
+from typing import Self
+
+import torch.distributed
+
+from dotcount.core.annotations import Radius, Sample
+from dotcount.core.config import Config
+from dotcount.core.examples import Examples
+from dotcount.core.saved_examples import SavedExamples
+from dotcount.inference.engines.pytorch import TorchEngine
+from dotcount.inference.loading import counter_to_score
+from dotcount.nets.base import Network
+from dotcount.workflows.radii import NoRadiusError
+from dotcount.workflows.scoring import Answer, Scores, ask, score
+
+_FALLBACK_RADIUS = 8.0
+
+
+@dataclass(frozen=True)
+class Validation:
+    """The pictures that a run is judged on."""
+
+    sets: dict[str, list[Sample]]
+    radius: Radius
+    examples: SavedExamples | None = None
+    """What every query is shown, in place of boxes from its own picture."""
+
+    @property
+    def samples(self) -> list[Sample]:
+        return [sample for samples in self.sets.values() for sample in samples]
+
+    def by_examples(self, examples: SavedExamples) -> Self:
+        """Judge by these examples, on the labels that they show."""
+        shown = Examples.of(saved=examples).sought
+        sets = {
+            name: [replace(sample, countable=shown) for sample in samples]
+            for name, samples in self.sets.items()
+        }
+        return replace(self, sets=sets, examples=examples)
+
+    def scores(self, config: Config, network: Network) -> Scores:
+        """Processes that train together share out the pictures, and each gets the whole score."""
+        counter, samples = counter_to_score(config, TorchEngine(network)), self.samples
+        if torch.distributed.is_initialized():
+            rank, processes = torch.distributed.get_rank(), torch.distributed.get_world_size()
+            start, stop = (len(samples) * r // processes for r in (rank, rank + 1))
+            shares: list[list[Answer]] = [[] for _ in range(processes)]
+            own = list(ask(counter, samples[start:stop], saved=self.examples))
+            torch.distributed.all_gather_object(shares, own)
+            answers = list(chain.from_iterable(shares))
+        else:
+            answers = list(ask(counter, samples, saved=self.examples))
+        try:
+            return score(answers, self.radius)
+        except NoRadiusError:
+            return score(answers, _FALLBACK_RADIUS)

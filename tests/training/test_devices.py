@@ -1,0 +1,37 @@
+"""Training on several devices, with CPU processes standing in for them."""
+
+import json
+
+import pytest
+
+import dotcount
+from dotcount.inference.model_folder import ModelFolder
+from dotcount.io.datasets import LabelSource
+from dotcount.nets.build import saved_network
+from dotcount.training.data import gather
+from helpers import TINY, scenes
+
+
+def test_two_processes_validate_to_the_same_figures_as_one(tmp_path):
+    data = scenes.write_coco(tmp_path / "discs", images=30)
+    settings = TINY["crowd"] | {"counting.min_score": 0}
+    run = dotcount.train(
+        data, out=tmp_path / "run", preset="crowd", settings=settings, device="cpu", devices=2
+    )
+    folder = ModelFolder.find(run)
+    config = folder.manifest.config
+    _, validation = gather(config, [LabelSource(data)], None, [], None)
+    alone = validation.scores(config, saved_network(config, folder.read_files())).to_dict()
+    assert alone["images"] == 3
+    assert alone["recall"] > 0
+    assert folder.manifest.measurements[0].scores == alone
+    assert json.loads((run / "run.json").read_text())["devices"] == 2
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"), [({"devices": 0}, "one or more"), ({"device": "tpu"}, "cuda")]
+)
+def test_devices_that_cannot_be_had_are_refused_before_any_work(disc_set, tmp_path, options, cause):
+    with pytest.raises(dotcount.DotcountError, match=cause):
+        dotcount.train(disc_set, out=tmp_path / "run", preset="crowd", **options)
+    assert not (tmp_path / "run").exists()

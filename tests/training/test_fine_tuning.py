@@ -1,0 +1,72 @@
+"""Teaching a few-shot model one's own kinds."""
+
+import json
+
+import pytest
+
+import dotcount
+from dotcount.core.annotations import Annotations, Sample
+from dotcount.core.geometry import centres
+from dotcount.io.datasets import LabelSource
+from dotcount.training.data import gather
+from dotcount.training.fine_tuning import default_examples
+from dotcount.training.object_size import estimate_side
+from dotcount.training.presets import load_preset
+from helpers import scenes
+
+
+@pytest.fixture(scope="module")
+def dots(tmp_path_factory):
+    """Five pictures of discs 30 pixels across, among squares that are not labelled."""
+    folder, rows = tmp_path_factory.mktemp("dots"), ["image,x,y,label"]
+    for seed in range(5):
+        kinds = {("disc", "firebrick"): 6, ("square", "navy"): 4}
+        image, boxes = scenes.scatter(kinds, size=(240, 200), seed=seed)
+        image.save(folder / f"{seed}.png")
+        rows += [f"{seed}.png,{x},{y},bead" for x, y in centres(boxes["disc", "firebrick"])]
+    (folder / "dots.csv").write_text("\n".join(rows))
+    return folder / "dots.csv"
+
+
+def test_five_dotted_pictures_make_a_model_that_needs_no_boxes(cli, dots, tmp_path):
+    run = tmp_path / "run"
+    brief = ("--set", "schedule.steps=2", "--set", "schedule.batch_size=2")
+    status, _, notes = cli("train", dots, "--out", run, *brief, "--set", "schedule.validations=1")
+    assert status == 0
+    assert any("bead has only dots" in note for note in notes)
+    assert any("On 1 validation picture(s), MAE went from" in note for note in notes)
+    manifest = json.loads((run / "model.json").read_text())
+    assert list(manifest["training"][-1]["data"].values()) == [4]
+    assert manifest["training"][-1]["before"]["images"] == 1
+
+    image, boxes = scenes.scatter({("disc", "firebrick"): 9, ("square", "navy"): 5}, seed=9)
+    image.save(tmp_path / "new.png")
+    _, (line,), _ = cli("count", tmp_path / "new.png", "--model", run, "--json")
+    assert json.loads(line)["counts"] == pytest.approx({"bead": 9}, abs=1)
+    assert dotcount.load(run).count(image, boxes["square", "navy"][:3]).counts == {"object": 5}
+
+
+@pytest.mark.parametrize("side", [10, 30, 90])
+@pytest.mark.parametrize("shape", ["disc", "square"])
+def test_the_size_of_dotted_objects_is_estimated(tmp_path, shape, side):
+    image, boxes = scenes.scatter({(shape, "teal"): 12}, size=(10 * side, 8 * side), side=side)
+    image.save(tmp_path / "a.png")
+    sample = Sample(tmp_path / "a.png", Annotations.from_points(centres(boxes[shape, "teal"])), ())
+    assert estimate_side([sample], "object") == pytest.approx(side, rel=0.2)
+
+
+def test_a_given_size_is_that_of_the_default_examples(dots):
+    sources, _ = gather(load_preset("objects"), [LabelSource(dots)], None, [], None, object_size=22)
+    crops = default_examples(sources.samples).crops
+    assert [(crop.label, crop.box[2] - crop.box[0]) for crop in crops] == [("bead", 22)] * 5
+
+
+@pytest.mark.parametrize("size", [0, -3, float("nan")])
+def test_an_impossible_size_is_refused(dots, tmp_path, size):
+    with pytest.raises(dotcount.DotcountError, match="--object-size is"):
+        dotcount.train(dots, out=tmp_path, object_size=size)
+
+
+def test_a_general_model_cannot_be_scored_without_examples(disc_set):
+    with pytest.raises(dotcount.DotcountError, match="no default examples"):
+        dotcount.evaluate(disc_set, shots=0)
