@@ -1,7 +1,9 @@
 """`dotcount count`."""
 
 import logging
-import sys
+import os
+import re
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,19 +12,26 @@ import typer
 from dotcount.cli import query
 from dotcount.cli.convert import FORMAT_NAMES, From
 from dotcount.cli.report import report
-from dotcount.core.errors import UsageError
+from dotcount.cli.runtime import Device, Precision, Threads
+from dotcount.core.errors import UsageError, require_extra
 from dotcount.core.reading import MAX_MEGAPIXELS, Reading
+from dotcount.core.runtime import Runtime
 
 if TYPE_CHECKING:
+    from dotcount.workflows.batch.local import Batch
+    from dotcount.workflows.batch.on_ray import RayBatch
     from dotcount.workflows.batch.request import Request
+    from dotcount.workflows.batch.results_folder import ResultsFolder
 
 log = logging.getLogger(__name__)
+
+_ADDRESS = r"auto|(\w+:/)?[^/]+:\d+"
 
 
 def count(
     context: typer.Context,
     inputs: Annotated[
-        list[Path], typer.Argument(help="Pictures, or folders of them.", readable=False)
+        list[Path], typer.Argument(help="Pictures, videos, or folders of them.", readable=False)
     ],
     box: query.Box = None,
     not_box: query.NotBox = None,
@@ -39,6 +48,10 @@ def count(
     region: query.Region = None,
     not_region: query.NotRegion = None,
     page: query.Page = None,
+    every: Annotated[
+        float | None,
+        typer.Option(metavar="SECONDS", help="Count a frame of a video this often, and not all."),
+    ] = None,
     channels: query.Channels = None,
     max_megapixels: query.MaxMegapixels = MAX_MEGAPIXELS,
     as_json: Annotated[bool, typer.Option("--json", help="Print a JSON line a picture.")] = False,
@@ -49,20 +62,43 @@ def count(
         list[str] | None,
         typer.Option("--format", help=f"Also write the points as {FORMAT_NAMES} or geojson."),
     ] = None,
+    device: Device = "auto",
+    precision: Precision = "auto",
+    threads: Threads = None,
+    ray: Annotated[
+        bool,
+        typer.Option(
+            "--ray",
+            help="Count on Ray: '--ray HOST:PORT' or '--ray auto' joins a cluster, "
+            "and '--ray' alone starts one here.",
+        ),
+    ] = False,
 ) -> None:
-    """Count the objects in pictures."""
+    """Count the objects in pictures and videos."""
     from dotcount.inference.model_folder import ModelFolder
     from dotcount.io.example_plan import ExamplePlan
-    from dotcount.workflows.batch.local import expand
+    from dotcount.io.folders import is_video
+    from dotcount.workflows.batch.exports import export_named
+    from dotcount.workflows.batch.inputs import expand
+    from dotcount.workflows.batch.local import Batch
+    from dotcount.workflows.batch.on_ray import RayBatch
     from dotcount.workflows.batch.request import Request
+    from dotcount.workflows.batch.results_folder import ResultsFolder
 
     if formats and not out:
         raise UsageError("--format writes files; name their folder with --out")
+    formats, address = [export_named(name) for name in formats or []], None
+    if ray:
+        require_extra("ray", "--ray")
+        inputs, address = _split_address(inputs)
     images, boxes = expand(inputs), query.parse_boxes(box, not_box)
+    if all(map(is_video, images)):
+        require_extra("video", "counting a video")
     reading = Reading(page, query.parse_channels(channels), max_megapixels)
     plan = ExamplePlan.read(examples, boxes, images, reading, examples_format, box_size)
     regions = query.parse_regions(region, not_region)
-    request = Request(ModelFolder.find(model), plan, scale, sensitivity, regions, reading)
+    runtime, found = Runtime(device, precision, threads), ModelFolder.find(model)
+    request = Request(found, plan, scale, sensitivity, regions, reading, runtime, every)
     if save_examples:
         _save_examples(save_examples, images, request)
     if len(boxes) and len(images) > 1:
@@ -71,48 +107,82 @@ def count(
             "To draw them once, use --save-examples on one and --examples on the rest.",
             len(images),
         )
-    if _run(request, images, out, formats or [], as_json, context.params):
-        raise typer.Exit(1)
+    folder = ResultsFolder(out, images) if out else None
+    batch = RayBatch(request, folder, address) if ray else Batch(request, folder)
+    if not folder:
+        _, failed = _run(batch, request, images, as_json)
+        raise typer.Exit(1 if failed else 0)
+    with folder.locked():
+        folder.record({**request.versions, "started_in": Path.cwd(), "options": context.params})
+        try:
+            with folder.tabulating():
+                counted, failed = _run(batch, request, images, as_json)
+        except KeyboardInterrupt:
+            log.info("Stopped. What is finished is in %s, and the same command does the rest.", out)
+            raise
+        if counted:
+            log.info("The table, the points and the marked pictures are in %s.", out)
+            _export(folder, formats, images)
+    raise typer.Exit(1 if failed else 0)
+
+
+def _split_address(inputs: list[Path]) -> tuple[list[Path], str | None]:
+    """Typer has no optional values, so the one after `--ray` arrives among the inputs.
+
+    It is told by its shape, which also lets a picture or a folder follow a bare `--ray`.
+    """
+    found = [p for p in inputs if re.fullmatch(_ADDRESS, p.as_posix()) and not os.path.lexists(p)]
+    if len(found) > 1 or len(found) == len(inputs):
+        raise UsageError("--ray takes one address, beside the pictures to count")
+    if found and "/" in found[0].as_posix():
+        raise UsageError("--ray takes HOST:PORT, and no URL; run this on a machine of the cluster")
+    return [path for path in inputs if path not in found], str(found[0]) if found else None
 
 
 def _save_examples(path: Path, images: list[Path], request: "Request") -> None:
+    from dotcount.io.folders import is_video
     from dotcount.io.images import read_picture
+    from dotcount.workflows.batch.parts import parts_of
     from dotcount.workflows.saving import keep_examples
 
-    if len(images) > 1:
+    image, *others = images
+    if others:
         raise UsageError("--save-examples takes one picture, the one that the boxes are in")
-    picture = read_picture(images[0], request.reading)
-    keep_examples(path, picture, request.examples.for_picture(images[0]), request.sensitivity)
+    if is_video(image):
+        picture = next(parts_of(image, request)).read()
+    else:
+        picture = read_picture(image, request.reading)
+    keep_examples(path, picture, request.examples.for_picture(image), request.sensitivity)
 
 
 def _run(
-    request: "Request",
-    images: list[Path],
-    out: Path | None,
-    formats: list[str],
-    as_json: bool,
-    options: dict[str, object],
-) -> int:
-    """Count, and return the number of failures."""
+    batch: "Batch | RayBatch", request: "Request", images: list[Path], as_json: bool
+) -> tuple[int, int]:
+    """Return how many were counted and how many failed."""
     from dotcount.core.progress import progress_bar
-    from dotcount.workflows.batch.exports import export, export_named
-    from dotcount.workflows.batch.local import Batch
-    from dotcount.workflows.batch.results_folder import ResultsFolder
+    from dotcount.workflows.batch.plan import Step, total_amount
 
-    formats = [export_named(name) for name in formats]
-    folder = ResultsFolder(out, images) if out else None
-    batch = Batch(request, folder)
-    if folder:
-        folder.record({**request.versions, "started_in": Path.cwd(), "options": options})
-    try:
-        # On a terminal the lines themselves show the progress, and a bar would garble them.
-        with progress_bar(shown=not sys.stdout.isatty()) as bar:
-            counted, failed = report(batch.run(bar.track(images, description="Counting")), as_json)
-    finally:
-        if folder:
-            folder.write_table()
-    if folder and counted:
-        log.info("The table, the points and the marked pictures are in %s.", out)
-        for format in formats:
-            export(folder, format)
-    return failed
+    with progress_bar() as bar:
+        total = 0 if bar.disable else total_amount(images, request)
+        task = bar.add_task("Counting", total=total)
+
+        def advance(step: Step) -> None:
+            nonlocal total
+            if step.recall:  # It took no time, and would make the rest look quick.
+                total -= step.amount
+                bar.update(task, total=total)
+            else:
+                bar.advance(task, step.amount)
+
+        with closing(batch.run(images, advance)) as outcomes:
+            return report(outcomes, as_json)
+
+
+def _export(folder: "ResultsFolder", formats: list[str], images: list[Path]) -> None:
+    from dotcount.io.folders import is_video
+    from dotcount.workflows.batch.exports import export
+
+    if formats and any(map(is_video, images)):
+        log.warning("--format leaves out videos. Their points are in NAME.frames.jsonl.")
+    for format in formats if next(folder.results(), None) else ():
+        export(folder, format)

@@ -16,13 +16,19 @@ log = logging.getLogger(__name__)
 def report(outcomes: Iterable["Outcome"], as_json: bool) -> tuple[int, int]:
     """Print each outcome, and return how many were counted and how many failed."""
     counted = failed = located = 0
+    said = set[str | None]()
     for outcome in outcomes:
         line = outcome.to_dict()
         if outcome.error:
             failed += 1
+        if not outcome.frame:  # A video says each thing once, and not at every frame.
+            said.clear()
+        if outcome.error and outcome.error not in said:
             complain(outcome.error)
         for warning in line.get("warnings", ()):
-            log.warning("%s: %s.", _title(line), warning)
+            if warning not in said:
+                log.warning("%s: %s.", _title(line), warning)
+        said.update([outcome.error, *line.get("warnings", ())])
         if as_json:
             emit(json.dumps(line))
         elif outcome.result:
@@ -38,6 +44,8 @@ def report(outcomes: Iterable["Outcome"], as_json: bool) -> tuple[int, int]:
 
 
 def _title(line: dict[str, Any]) -> str:
+    if "frame" in line:
+        return f"{line['image']}, frame {line['frame']} at {line['time']:.2f} s"
     return line["image"] + (f", page {line['page']}" if "page" in line else "")
 
 

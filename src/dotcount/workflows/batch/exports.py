@@ -3,10 +3,13 @@
 import hashlib
 import logging
 import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from dotcount.core.errors import DotcountError
-from dotcount.core.files import read_bytes, write_bytes
+from dotcount.core.files import read_bytes, write_bytes, writing
 from dotcount.io.folders import EXPORT_STAMP, numbered
 from dotcount.io.formats import format_named, write_results
 from dotcount.io.formats.common.names import some
@@ -28,22 +31,47 @@ def export(results: ResultsFolder, format: str) -> None:
     folder = next(filter(_is_untouched, (results.path / name for name in numbered(format))))
     if folder.name != format:
         log.warning("%s holds other work, and is left as it is.", results.path / format)
-    write_bytes(folder / EXPORT_STAMP, b"")
-    try:
+    unplaced = []
+    with _replacing(folder) as new:
+        write_bytes(new / EXPORT_STAMP, b"")
         if format == GEOJSON:
-            _write_maps(results, folder)
+            unplaced = _write_maps(results, new)
         else:
             lines = (
                 each.model_dump() | {"image": each.origin.path} for _, each in results.results()
             )
-            for note in write_results(lines, format, folder).notes:
+            for note in write_results(lines, format, new).notes:
                 log.warning("%s", note)
-    finally:
-        write_bytes(folder / EXPORT_STAMP, _state(folder))
+        write_bytes(new / EXPORT_STAMP, _state(new))
+    if unplaced:
+        raise DotcountError(
+            f"{some(unplaced)}: no GeoTIFF, so not on a map; for pixels, use --format qupath"
+        )
     log.info("The %s files are in %s.", format, folder)
 
 
-def _write_maps(results: ResultsFolder, folder: Path) -> None:
+@contextmanager
+def _replacing(folder: Path) -> Iterator[Path]:
+    """An export is swapped in whole, since half of one would look like somebody's work."""
+    new, old = (folder.with_name(f".{folder.name}.dotcount-{age}") for age in ("new", "old"))
+
+    def clear() -> None:
+        for path in (new, old):
+            shutil.rmtree(path, ignore_errors=True)
+
+    clear()
+    try:
+        yield new
+        with writing(folder):
+            if folder.exists():
+                folder.rename(old)
+            new.rename(folder)
+    finally:
+        clear()
+
+
+def _write_maps(results: ResultsFolder, folder: Path) -> list[str]:
+    """Return the pictures that have no place on a map."""
     unplaced = []
     for name, stored in results.results():
         if stored.map_points is None:
@@ -52,10 +80,7 @@ def _write_maps(results: ResultsFolder, folder: Path) -> None:
         write_geojson(folder / f"{name}.geojson", stored.model_dump())
         if stored.epsg is None:
             log.warning("%s: its coordinate system has no EPSG code; set it by hand.", stored.image)
-    if unplaced:
-        raise DotcountError(
-            f"{some(unplaced)}: no GeoTIFF, so not on a map; for pixels, use --format qupath"
-        )
+    return unplaced
 
 
 def _is_untouched(folder: Path) -> bool:

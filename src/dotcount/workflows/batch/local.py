@@ -1,35 +1,29 @@
-"""Counting a list of inputs, one after another, on this computer."""
+"""A batch on this computer. While the network runs, one thread reads and another writes."""
 
-import hashlib
-import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from pathlib import Path
-
-from PIL import Image
 
 from dotcount.core.errors import DotcountError
 from dotcount.core.result import Result
 from dotcount.inference.loading import load_counter
-from dotcount.io.drawing import mark, resize_for_marks
-from dotcount.io.folders import list_images
-from dotcount.io.images import Picture, PictureFile, open_picture
+from dotcount.io.images import Picture
 from dotcount.io.images.refusals import named
+from dotcount.workflows.batch.counted import Counted
+from dotcount.workflows.batch.keeper import Advance, Keeper
 from dotcount.workflows.batch.outcome import Outcome
-from dotcount.workflows.batch.points_file import Origin
-from dotcount.workflows.batch.request import Request
-from dotcount.workflows.batch.results_folder import ResultsFolder, is_marked_copy
+from dotcount.workflows.batch.parts import Part
+from dotcount.workflows.batch.plan import Planned, Planner, Step
+from dotcount.workflows.batch.request import Query, Request
+from dotcount.workflows.batch.results_folder import ResultsFolder
 
+LARGE_PIXELS = 50e6
+"""Overlapping holds three pictures at once, so a larger one has the memory to itself."""
 
-def expand(inputs: Iterable[Path]) -> list[Path]:
-    """Replace each folder by its pictures. An empty one stays, to fail in its turn."""
-    images = []
-    for path in inputs:
-        found = (
-            [p for p in list_images(path) if not is_marked_copy(p)] if os.path.isdir(path) else []
-        )
-        images += found or [path]
-    return images
+_Read = Picture | DotcountError
+_Fetched = tuple[Step, Part | None, _Read | None]
 
 
 class Batch:
@@ -37,58 +31,68 @@ class Batch:
 
     def __init__(self, request: Request, folder: ResultsFolder | None = None) -> None:
         self._request, self._folder = request, folder
-        self._counter = load_counter(request.model)
+        self._counter = load_counter(request.model, request.runtime)
 
-    def run(self, images: Iterable[Path]) -> Iterator[Outcome]:
-        """An outcome for each input or page, in order. One that fails does not stop the rest."""
-        for image in images:
-            for outcome in self._pages_of(image):
-                if self._folder:
-                    self._folder.list_in_table(outcome)
-                yield outcome
+    def run(
+        self, images: Iterable[Path], advance: Advance = lambda step: None
+    ) -> Generator[Outcome, None, None]:
+        """An outcome for each picture, page or frame, in order.
 
-    def count(self, picture: Picture) -> Result:
+        The network stays in the caller's thread, which is the one that Ctrl-C reaches.
+        """
+        planner = Planner(self._request, self._folder)
+        with ExitStack() as stack:
+            steps = stack.enter_context(closing(planner.steps(images)))
+            keeper = stack.enter_context(closing(Keeper(self._request, self._folder, advance)))
+            reader, writer = (stack.enter_context(ThreadPoolExecutor(1)) for _ in range(2))
+            stack.callback(planner.stop)
+            upcoming = reader.submit(_fetch, steps)
+            last: Future[list[Outcome]] | None = None
+            while fetched := upcoming.result():
+                step, part, read = fetched
+                if part and not read:
+                    yield from last.result() if last else ()
+                    last, outcomes = None, keeper.keep(step, self.count_part(part))
+                    del fetched, part  # Its file holds the pixels.
+                    upcoming = reader.submit(_fetch, steps)
+                else:
+                    upcoming = reader.submit(_fetch, steps)
+                    found = self.count_part(part, read) if part else None
+                    outcomes = last.result() if last else []
+                    if self._folder:
+                        last = writer.submit(keeper.keep, step, found)
+                    else:
+                        outcomes = keeper.keep(step, found)
+                yield from outcomes
+            yield from last.result() if last else ()
+
+    def count(self, picture: Picture, query: Query | None = None) -> Result:
         """Any error names the file."""
+        arguments = self._request.arguments(query or self._request.query(picture.path))
         with named(picture.path):
-            return self._counter.count(picture, **self._request.arguments(picture.path))
+            return self._counter.count(picture, **arguments)
 
-    def marked(self, picture: Picture, result: Result) -> Image.Image:
-        """The picture with its dots and examples."""
-        examples = self._request.examples.for_picture(picture.path)
-        return mark(resize_for_marks(picture.image, result.count), result, examples)
-
-    def _pages_of(self, image: Path) -> Iterator[Outcome]:
+    def count_part(self, part: Part, read: _Read | None = None) -> Counted | Outcome:
+        """A part that cannot be read gives a bare outcome."""
+        picture = read or _read(part)
+        if isinstance(picture, DotcountError):
+            return replace(part.task, error=str(picture))
         try:
-            if image.is_dir():
-                raise DotcountError(f"{image}: has no pictures in it; check the path")
-            with open_picture(image) as file:
-                pages = file.pages(self._request.reading)
-                origin = self._origin(image) if self._folder else None
-                for page in pages:
-                    try:
-                        yield self._count_page(file, Outcome(image, page), origin)
-                    except DotcountError as error:
-                        yield Outcome(image, page, error=str(error))
+            result = self.count(picture, part.query).to_dict() | part.capture
         except DotcountError as error:
-            yield Outcome(image, error=str(error))
-        except OSError as error:
-            yield Outcome(image, error=f"{image}: {error.strerror}; check its path and name")
+            return Counted(replace(part.task, error=str(error)), part, picture)
+        return Counted(replace(part.task, result=result), part, picture)
 
-    def _origin(self, image: Path) -> Origin:
-        with named(image), image.open("rb") as stream:
-            return Origin(
-                path=str(image.resolve()),
-                sha256=hashlib.file_digest(stream, "sha256").hexdigest(),
-                request=self._request.to_dict(image),
-            )
 
-    def _count_page(self, file: PictureFile, task: Outcome, origin: Origin | None) -> Outcome:
-        place = self._folder.claim(task, origin) if self._folder and origin else None
-        if place and (outcome := place.finished()):
-            return outcome
-        picture = file.read(replace(self._request.reading, page=task.page))
-        result = self.count(picture)
-        outcome = replace(task, result=result.to_dict() | file.capture().to_dict())
-        if place:
-            place.store(outcome, self.marked(picture, result))
-        return outcome
+def _fetch(steps: Iterator[Planned]) -> _Fetched | None:
+    """The next step, with its picture unless that is large."""
+    for step, part in steps:
+        return step, part, _read(part) if part and part.pixels <= LARGE_PIXELS else None
+    return None
+
+
+def _read(part: Part) -> _Read:
+    try:
+        return part.read()
+    except DotcountError as error:
+        return error

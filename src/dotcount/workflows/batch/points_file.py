@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ValidationError
 
-from dotcount.core.files import read_bytes, write_bytes
+from dotcount.core.files import read_bytes
 from dotcount.workflows.batch.outcome import Outcome
 
 
@@ -16,6 +16,11 @@ class Origin(BaseModel):
     path: str
     sha256: str
     request: dict[str, Any]
+
+    def succeeds(self, before: Self) -> bool:
+        """Whether this is the same file, though it may have been changed or moved."""
+        has_moved = before.sha256 == self.sha256 and not Path(before.path).exists()
+        return before.path == self.path or has_moved
 
 
 class PointsFile(BaseModel):
@@ -54,7 +59,7 @@ class PointsFile(BaseModel):
         return Outcome(image, self.page, self.model_dump(exclude=extra, exclude_unset=True))
 
 
-def write_points(path: Path, outcome: Outcome, origin: Origin) -> None:
-    """Write what `PointsFile` reads."""
+def points_bytes(outcome: Outcome, origin: Origin) -> bytes:
+    """What `PointsFile` reads."""
     record = {"format_version": 1, **outcome.to_dict(), "origin": origin.model_dump()}
-    write_bytes(path, f"{json.dumps(record)}\n".encode())
+    return f"{json.dumps(record)}\n".encode()

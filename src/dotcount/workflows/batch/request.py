@@ -1,6 +1,7 @@
 """Everything but the picture that decides a result."""
 
 import hashlib
+import math
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -8,12 +9,25 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from dotcount.core.errors import UsageError
+from dotcount.core.examples import Examples
 from dotcount.core.reading import Reading
+from dotcount.core.regions import Regions
+from dotcount.core.runtime import Runtime
 from dotcount.core.version import __version__
 from dotcount.inference.counter import check_request
 from dotcount.inference.model_folder import ModelFolder
 from dotcount.io.example_plan import ExamplePlan
+from dotcount.io.images.refusals import named
 from dotcount.io.region_plan import RegionPlan
+
+
+@dataclass(frozen=True, eq=False)
+class Query:
+    """The parts of a request that differ from file to file."""
+
+    examples: Examples
+    regions: Regions
 
 
 @dataclass(frozen=True)
@@ -26,17 +40,27 @@ class Request:
     sensitivity: float | None = None
     regions: RegionPlan = field(default_factory=RegionPlan)
     reading: Reading = field(default_factory=Reading)
+    runtime: Runtime = field(default_factory=Runtime)
+    every: float | None = None
+    """The seconds between the frames to count. None counts them all."""
 
     def __post_init__(self) -> None:
+        if self.every is not None and not 0 < self.every < math.inf:
+            raise UsageError(f"--every is {self.every:g}; give a number of seconds above 0")
         examples = max([self.examples.shared, *self.examples.own.values()], key=len)
         examples = examples.or_else(self.model.manifest.examples)
         check_request(self.model.manifest.config, examples, self.scale, self.sensitivity)
 
-    def arguments(self, image: Path | None) -> dict[str, Any]:
-        """Those of `Counter.count`, for one picture."""
-        regions, not_regions = self.regions.for_picture(image).as_arguments()
+    def query(self, image: Path | None) -> Query:
+        """Any error names the file."""
+        with named(image):
+            return Query(self.examples.for_picture(image), self.regions.for_picture(image))
+
+    def arguments(self, query: Query) -> dict[str, Any]:
+        """Those of `Counter.count`."""
+        regions, not_regions = query.regions.as_arguments()
         return {
-            **self.examples.for_picture(image).as_arguments(),
+            **query.examples.as_arguments(),
             "regions": regions,
             "not_regions": not_regions,
             "scale": self.scale,
@@ -53,10 +77,9 @@ class Request:
             "examples_sha256": _sha256(saved) if saved.crops else None,
         }
 
-    def to_dict(self, image: Path) -> dict[str, Any]:
-        """As it applies to one picture."""
-        examples = self.examples.for_picture(image)
-        regions, not_regions = self.regions.for_picture(image).as_arguments()
+    def to_dict(self, query: Query) -> dict[str, Any]:
+        """As it applies to one picture. The number of threads changes no result."""
+        examples, (regions, not_regions) = query.examples, query.regions.as_arguments()
         return {
             **self.versions,
             "boxes": examples.boxes.tolist(),
@@ -66,6 +89,8 @@ class Request:
             "regions": regions,
             "not_regions": not_regions,
             "channels": list(self.reading.channels or ()),
+            "device": self.runtime.device,
+            "precision": self.runtime.precision,
         }
 
 

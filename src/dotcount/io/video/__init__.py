@@ -1,0 +1,1 @@
+"""Videos as a player shows them. These modules need the `video` extra."""

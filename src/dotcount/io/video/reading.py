@@ -1,0 +1,166 @@
+"""A video's frames: upright, in square pixels, and each at its own time."""
+
+import math
+import struct
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+
+import av
+from av.container import InputContainer
+from av.video import VideoFrame, VideoStream
+from PIL import Image
+
+from dotcount.core.errors import DotcountError
+from dotcount.core.geometry import Size
+from dotcount.io.images.orientation import upright
+from dotcount.io.images.refusals import named, refuse_size
+
+_CONTAINERS = "asf,avi,flv,matroska,mov,mpeg,mpegts,mpegvideo,mxf,ogg,h264,hevc,m4v"
+"""FFmpeg knows more, but some are playlists, which would open other files or a URL."""
+
+_ORIENTATIONS = {
+    (-1, 0, 0, 1): 2,
+    (-1, 0, 0, -1): 3,
+    (1, 0, 0, -1): 4,
+    (0, 1, 1, 0): 5,
+    (0, 1, -1, 0): 6,
+    (0, -1, -1, 0): 7,
+    (0, -1, 1, 0): 8,
+}
+"""EXIF's, for a display matrix that takes (x, y) to (ax + cy, bx + dy), by its a, b, c and d."""
+
+_USUAL_RATE = 25
+_MISSING_SECONDS = 1
+"""A whole file's stated length can be a little more than its frames'."""
+
+
+@dataclass(frozen=True)
+class Frame:
+    """Decoded, but not yet RGB, which is wasted on a frame that nobody looks at."""
+
+    number: int
+    """From 0, among all the frames."""
+    time: Fraction
+    """In seconds from the first frame."""
+    stored: VideoFrame
+    size: Size
+    """In square pixels, before it is turned. A stream that changes size keeps its first."""
+    orientation: int
+
+    def image(self) -> Image.Image:
+        """As a player shows it."""
+        rgb = self.stored.to_ndarray(format="rgb24", width=self.size[0], height=self.size[1])
+        return upright(Image.fromarray(rgb), self.orientation)
+
+
+def read_frames(
+    path: Path, every: float | None, max_megapixels: float
+) -> Generator[Frame, None, None]:
+    """Every frame, or the first that comes at or after each multiple of `every` seconds."""
+    period, due = Fraction(str(every or 0)), Fraction(0)  # From text, so that 0.1 is a tenth.
+    with _opened(path) as (container, stream):
+        if stream.width:
+            refuse_size((stream.width, stream.height), max_megapixels)
+        for frame in _timed(stream, _decoded(container, stream)):
+            if frame.time >= due:
+                due = period and (frame.time // period + 1) * period
+                yield frame
+
+
+def expected_frames(path: Path, every: float | None) -> int:
+    """About as many as `read_frames` gives, from the header alone."""
+    with suppress(DotcountError), _opened(path) as (container, stream):
+        rate = min(_rate(stream), 1 / every if every else math.inf)
+        return max(1, math.ceil(rate * (container.duration or 0) / av.time_base))
+    return 1
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[tuple[InputContainer, VideoStream]]:
+    options = {"format_whitelist": _CONTAINERS}
+    with named(path):
+        try:
+            # The prefix keeps a colon in the name from being taken for a protocol's.
+            with av.open(
+                f"file:{path}", container_options=options, metadata_errors="replace"
+            ) as container:
+                yield container, _main_stream(container)
+        except FileNotFoundError as error:
+            raise DotcountError("no such file; check the path") from error
+        except av.FFmpegError as error:
+            raise DotcountError(
+                f"cannot be read ({error.strerror}); check that it is a whole, readable video"
+            ) from error
+
+
+def _main_stream(container: InputContainer) -> VideoStream:
+    stream = container.streams.best("video")
+    if not isinstance(stream, VideoStream) or stream.codec_context is None:
+        raise DotcountError("has no video that dotcount can read; save it as H.264 in an MP4")
+    return stream
+
+
+def _decoded(container: InputContainer, stream: VideoStream) -> Iterator[VideoFrame]:
+    """FFmpeg ends quietly where a file was cut off, so the end is checked against the header."""
+    unit, end, frames = stream.time_base or 1, 0, 0
+    for packet in container.demux(stream):
+        if (stamp := packet.dts if packet.pts is None else packet.pts) is not None:
+            end = max(end, stamp + (packet.duration or 0))
+        for frame in stream.decode(packet):
+            frames += 1
+            yield frame
+    if not frames:
+        raise DotcountError("has no frames; check that it is a whole, readable video")
+    length, stated = float((end - (stream.start_time or 0)) * unit), _stated_length(stream)
+    if end and length < stated - _MISSING_SECONDS:
+        raise DotcountError(f"is cut off after {length:.1f} of {stated:.1f} seconds; copy it again")
+
+
+def _stated_length(stream: VideoStream) -> float:
+    """In seconds, or 0. The container's length will not do, since the sound may go on."""
+    if stream.duration and stream.time_base:
+        return float(stream.duration * stream.time_base)
+    with suppress(KeyError, ValueError):  # Matroska's tag is the time of the end.
+        hours, minutes, seconds = map(float, stream.metadata["DURATION"].split(":"))
+        start = (stream.start_time or 0) * (stream.time_base or 0)
+        return 3600 * hours + 60 * minutes + seconds - start
+    return 0
+
+
+def _timed(stream: VideoStream, frames: Iterator[VideoFrame]) -> Iterator[Frame]:
+    """A frame with no stamp, or with one that goes back, follows at the stream's usual rate."""
+    # AVI stores no times of display, and FFmpeg's guesses are out of order where frames are.
+    is_avi = stream.container.format.name == "avi"
+    time, last, step = Fraction(0), None, 1 / _rate(stream)
+    for number, stored in enumerate(frames):
+        ticks = stored.dts if is_avi else stored.pts
+        stamp = None if ticks is None else ticks * (stream.time_base or step)
+        if not number:
+            size, orientation = _square_size(stream, stored), _orientation(stored)
+        elif stamp is not None and last is not None and stamp > last:
+            time += stamp - last
+        else:
+            time += step
+        last = stamp
+        yield Frame(number, time, stored, size, orientation)
+
+
+def _rate(stream: VideoStream) -> Fraction:
+    return Fraction(stream.guessed_rate or stream.average_rate or _USUAL_RATE)
+
+
+def _square_size(stream: VideoStream, frame: VideoFrame) -> Size:
+    return max(1, round(frame.width * (stream.sample_aspect_ratio or 1))), frame.height
+
+
+def _orientation(frame: VideoFrame) -> int:
+    """`frame.rotation` would take a mirrored video for a turned one."""
+    if (matrix := frame.side_data.get("DISPLAYMATRIX")) is None:
+        return 1
+    a, b, _, c, d = struct.unpack_from("5i", bytes(matrix))
+    kept = (a, 0, 0, d) if abs(a) >= abs(b) else (0, b, c, 0)
+    a, b, c, d = ((value > 0) - (value < 0) for value in kept)
+    return _ORIENTATIONS.get((a, b, c, d), 1)

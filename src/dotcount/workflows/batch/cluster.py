@@ -1,0 +1,62 @@
+"""Reaching a Ray cluster, or starting one that talks to nothing outside this computer."""
+
+import logging
+import os
+import socket
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from unittest import mock
+from urllib.parse import urlsplit
+
+from dotcount.core.errors import DotcountError
+
+_QUIET = {"RAY_USAGE_STATS_ENABLED": "0"}
+_LOOPBACK = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
+"""Despite its name, on any system. Ray reads it when it is imported."""
+_SECONDS_TO_CONNECT = 10
+
+
+@contextmanager
+def connected(address: str | None) -> Iterator[dict[str, float]]:
+    """Yield the cluster's resources. With no address, it lasts as long as this context."""
+    if address and address != "auto":
+        _check_answers(address)
+    with ExitStack() as stack:
+        stack.enter_context(mock.patch.dict(os.environ, _QUIET | ({} if address else _LOOPBACK)))
+        import ray
+        import ray.data
+
+        stack.callback(ray.shutdown)
+        try:
+            # With the dashboard and the statistics off, Ray still starts their process, and that
+            # asks the cloud providers' metadata services where it is. No option prevents it.
+            with mock.patch("ray._private.node.Node.start_api_server"):
+                ray.init(
+                    address or "local",
+                    include_dashboard=False,
+                    logging_level=logging.CRITICAL,
+                    log_to_driver=False,
+                )
+        except Exception as error:  # Ray's failures to start are of every kind.
+            cause = str(error).strip().partition("\n")[0]
+            raise DotcountError(
+                f"Ray cannot be {'reached' if address else 'started'} ({cause}); "
+                "check it with 'ray status', or leave out --ray"
+            ) from error
+        logging.getLogger("ray.data").setLevel(logging.CRITICAL)
+        context = ray.data.DataContext.get_current()
+        context.execution_options.preserve_order = True
+        context.enable_progress_bars = context.print_on_execution_start = False
+        yield ray.cluster_resources()
+
+
+def _check_answers(address: str) -> None:
+    """Ray itself would keep trying for minutes."""
+    try:
+        url = urlsplit(f"//{address}")
+        socket.create_connection((url.hostname, url.port or 0), _SECONDS_TO_CONNECT).close()
+    except (OSError, ValueError) as error:
+        raise DotcountError(
+            f"{address}: no Ray cluster answers ({getattr(error, 'strerror', None) or error}); "
+            "give the address that 'ray start --head' printed"
+        ) from error

@@ -1,0 +1,52 @@
+"""A part after the network: its outcome, and the means to draw it."""
+
+import io
+from dataclasses import dataclass
+
+import numpy as np
+from PIL import Image
+
+from dotcount.core.regions import Regions
+from dotcount.core.result import Result
+from dotcount.io.drawing import mark, resize_for_marks
+from dotcount.io.images import Picture
+from dotcount.workflows.batch.outcome import Outcome
+from dotcount.workflows.batch.parts import Part
+
+
+@dataclass(frozen=True)
+class Counted:
+    """The marks come from the outcome, so that a stored or a remote one is drawn like any other."""
+
+    outcome: Outcome
+    part: Part
+    picture: Picture
+
+    def marked(self) -> Image.Image:
+        """The picture with its dots and examples. A video's frames keep to one size."""
+        if not self.outcome.result:
+            return resize_for_marks(self.picture.image, 0)
+        result = self._result()
+        dots = result.count if self.outcome.frame is None else 0
+        return mark(resize_for_marks(self.picture.image, dots), result, self.part.drawn)
+
+    def jpeg(self) -> bytes:
+        """The marked picture, in full colour for the sake of small dots."""
+        file = io.BytesIO()
+        self.marked().save(file, "JPEG", quality=92, subsampling=0)
+        return file.getvalue()
+
+    def _result(self) -> Result:
+        line = self.outcome.result or {}
+        regions = line.get("regions", {}).items()
+        named = Regions.of([(name, each) for name, part in regions for each in part["outlines"]])
+        return Result(
+            np.reshape(line["points"], (-1, 2)),
+            np.array(line["scores"]),
+            None,
+            np.array(line["labels"], dtype=str),
+            line["width"],
+            line["height"],
+            sought=tuple(line["counts"]),
+            regions=Regions(named.named, self.part.query.regions.left_out),
+        )

@@ -1,0 +1,79 @@
+"""The last stage of a batch, wherever it was counted: each step's files and its row."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from dotcount.core.errors import DotcountError
+from dotcount.core.files import DiskFullError
+from dotcount.workflows.batch.counted import Counted
+from dotcount.workflows.batch.outcome import Outcome
+from dotcount.workflows.batch.parts import PartFinder
+from dotcount.workflows.batch.places import PicturePlace, VideoPlace
+from dotcount.workflows.batch.plan import Step
+from dotcount.workflows.batch.request import Request
+from dotcount.workflows.batch.results_folder import ResultsFolder
+
+if TYPE_CHECKING:
+    from dotcount.workflows.batch.recording import Recording
+
+Advance = Callable[[Step], object]
+"""Told of each step that is done."""
+
+
+class Keeper:
+    """Takes the steps in order, one at a time."""
+
+    def __init__(self, request: Request, folder: ResultsFolder | None, advance: Advance) -> None:
+        self._folder, self._advance = folder, advance
+        self._frames = PartFinder(request)
+        self._recording: Recording | None = None
+
+    def keep(
+        self, step: Step, found: Counted | Outcome | None, jpeg: bytes | None = None
+    ) -> list[Outcome]:
+        """Return the step's outcome, unless it is only the end of a video.
+
+        `found` is what was counted for the step, and `jpeg` its marked picture from elsewhere.
+        """
+        counted = found if isinstance(found, Counted) else None
+        outcome = found.outcome if isinstance(found, Counted) else found
+        outcome = outcome or (step.recall() if step.recall else step.task)
+        if isinstance(step.place, VideoPlace) and not step.place.is_finished:
+            self._record(step, step.place, outcome, counted)
+        elif isinstance(step.place, PicturePlace) and found and outcome.result:
+            try:
+                step.place.store(outcome, counted.jpeg() if counted else jpeg or b"")
+            except DiskFullError:
+                raise
+            except DotcountError as error:
+                outcome = replace(outcome, result=None, error=str(error))
+        self._advance(step)
+        if step.ends_video and not outcome.error:
+            return []
+        if self._folder:
+            self._folder.list_in_table(outcome, step.place)
+        return [outcome]
+
+    def close(self) -> None:
+        """A video that has not ended keeps only its journal."""
+        self._frames.close()
+        if self._recording:
+            self._recording.abandon()
+        self._recording = None
+
+    def _record(
+        self, step: Step, place: VideoPlace, outcome: Outcome, counted: Counted | None
+    ) -> None:
+        if step.ends_video:
+            if self._recording:
+                self._recording.finish(outcome)
+            self.close()
+            return
+        from dotcount.workflows.batch.recording import Recording
+
+        if not counted:
+            part = self._frames.find(step.task)
+            counted = Counted(outcome, part, part.read())
+        self._recording = self._recording or Recording(place)
+        self._recording.add(outcome, counted.marked(), is_new=not step.recall)

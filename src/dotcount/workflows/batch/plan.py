@@ -1,0 +1,122 @@
+"""A batch as steps: what is to be counted, and what an earlier run has finished."""
+
+import hashlib
+import threading
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from functools import cache, partial
+from importlib.util import find_spec
+from itertools import islice
+from pathlib import Path
+
+from dotcount.core.errors import DotcountError
+from dotcount.io.folders import is_video
+from dotcount.workflows.batch.outcome import Outcome
+from dotcount.workflows.batch.parts import Part, parts_of
+from dotcount.workflows.batch.places import PicturePlace, Place, VideoPlace, stored_frames
+from dotcount.workflows.batch.points_file import Origin
+from dotcount.workflows.batch.request import Query, Request
+from dotcount.workflows.batch.results_folder import ResultsFolder
+
+_CHUNK = 1 << 20
+
+
+@dataclass(frozen=True)
+class Step:
+    """It holds no pixels and no points, so a whole batch of them fits in memory."""
+
+    task: Outcome
+    """With an error if the file cannot be read."""
+    amount: float = 1
+    place: Place | None = None
+    recall: Callable[[], Outcome] | None = None
+    """Gives what an earlier run stored."""
+    ends_video: bool = False
+
+
+Planned = tuple[Step, Part | None]
+"""A step comes with its part only if that is to be counted."""
+
+
+def total_amount(images: Iterable[Path], request: Request) -> float:
+    """About the sum of the steps' amounts."""
+    if not find_spec("av"):
+        return sum(1 for _ in images)
+    return sum(_expected_frames(image, request) if is_video(image) else 1 for image in images)
+
+
+def _expected_frames(video: Path, request: Request) -> int:
+    from dotcount.io.video.reading import expected_frames
+
+    return expected_frames(video, request.every)
+
+
+class Planner:
+    """It reads the inputs and the folder, and writes nothing."""
+
+    def __init__(self, request: Request, folder: ResultsFolder | None) -> None:
+        self._request, self._folder, self._stopped = request, folder, threading.Event()
+
+    def steps(self, images: Iterable[Path]) -> Generator[Planned, None, None]:
+        """In the order of the inputs. One that fails does not stop the rest."""
+        for image in images:
+            try:
+                yield from self._video(image) if is_video(image) else self._picture(image)
+            except (DotcountError, OSError) as error:
+                yield Step(_failure(image, error)), None
+
+    def stop(self) -> None:
+        """From another thread, cut short the hashing of a file, which can take minutes."""
+        self._stopped.set()
+
+    def _picture(self, image: Path) -> Iterator[Planned]:
+        origin = cache(self._origin)
+        with closing(parts_of(image, self._request)) as parts:
+            for part in parts:
+                if not self._folder:
+                    yield Step(part.task, part.amount), part
+                    continue
+                place = self._folder.claim(PicturePlace, part.task, origin(image, part.query))
+                if place.is_finished:
+                    yield Step(part.task, part.amount, place, place.recall), None
+                else:
+                    yield Step(part.task, part.amount, place), part
+
+    def _video(self, video: Path) -> Iterator[Planned]:
+        query = self._request.query(video)
+        with closing(parts_of(video, self._request, query)) as parts:
+            if not self._folder:
+                yield from ((Step(part.task), part) for part in parts)
+                return
+            place = self._folder.claim(VideoPlace, Outcome(video), self._origin(video, query))
+            done = 0
+            for span, outcome in stored_frames(place.source):
+                task, done = Outcome(video, frame=outcome.frame, time=outcome.time), done + 1
+                yield Step(task, 1, place, partial(place.recall, span.start)), None
+            if place.is_finished:
+                return
+            end = Outcome(video)
+            try:
+                yield from ((Step(part.task, 1, place), part) for part in islice(parts, done, None))
+            except DotcountError as error:
+                end = _failure(video, error)
+            yield Step(end, 0, place, ends_video=True), None
+
+    def _origin(self, image: Path, query: Query) -> Origin:
+        digest = hashlib.sha256()
+        with image.open("rb") as stream:
+            while chunk := stream.read(_CHUNK):
+                if self._stopped.is_set():
+                    raise DotcountError(f"{image}: the run was stopped; run it again")
+                digest.update(chunk)
+        request = self._request.to_dict(query)
+        if is_video(image):
+            request["every"] = self._request.every
+        return Origin(path=str(image.resolve()), sha256=digest.hexdigest(), request=request)
+
+
+def _failure(image: Path, error: DotcountError | OSError) -> Outcome:
+    if isinstance(error, OSError):
+        return Outcome(image, error=f"{image}: {error.strerror}; check its path and name")
+    return Outcome(image, error=str(error))
