@@ -1,9 +1,13 @@
+from collections import Counter
+
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
 from dotcount.core.config.common import Tiling
+from dotcount.inference import tiling
 from dotcount.inference.tiling import TiledPicture, plan_spans
 
 
@@ -27,3 +31,25 @@ def test_stitched_tiles_are_the_resized_picture(width, height, scale):
     stitched = picture.stitch(lambda tile: {"pixels": picture.pixels(tile)})["pixels"]
     columns, rows = picture.size
     np.testing.assert_allclose(stitched[:rows, :columns], image.resize(picture.size), atol=2)
+
+
+@given(st.integers(1, 120), st.integers(1, 120), st.integers(8, 60), st.integers(8, 60))
+def test_sections_are_parts_of_the_whole_and_share_out_its_points(width, height, tile, section):
+    image = Image.fromarray(
+        np.random.default_rng(0).integers(256, size=(height, width, 3), dtype=np.uint8)
+    )
+    picture = TiledPicture(image, 1, Tiling(tile_cells=tile, margin_cells=2), 1, multiple=1)
+    points, ran, owners = np.mgrid[-3 : width + 3, -3 : height + 3].reshape(2, -1).T, [], 0
+
+    def run(tile):
+        ran.append(tile)
+        return {"pixels": picture.pixels(tile)}
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(tiling, "_SECTIONS", Tiling(tile_cells=section, margin_cells=2))
+        for part, maps in picture.sections(run):
+            expected = np.asarray(image)[np.ix_(part.rows.seen, part.columns.seen)]
+            np.testing.assert_array_equal(maps["pixels"], expected)
+            owners += picture.owns(part, points)
+    assert (owners == 1).all()
+    assert Counter(ran) == Counter(picture.tiles)
