@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from dotcount.cli import convert, count, demo, evaluate, explain, export, models, train
+from dotcount.cli.app import app as open_app
 from dotcount.cli.output import complain, emit, set_up
 from dotcount.core.errors import DotcountError, UsageError
 from dotcount.core.version import __version__
@@ -13,6 +14,7 @@ from dotcount.core.version import __version__
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 for command in (
     demo.demo,
+    open_app,
     count.count,
     train.train,
     evaluate.evaluate,

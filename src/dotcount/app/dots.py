@@ -1,0 +1,131 @@
+"""A picture's dots: the model's proposals, overruled by a person's pins."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit, logit
+
+from dotcount.app.proposals import Proposals, pair
+from dotcount.app.state import Pin, Sheet
+from dotcount.core.geometry import Array, sides
+from dotcount.core.regions import Regions
+
+_OBJECTS_ACROSS_A_CELL = (12, 8)
+_ASSUMED_SIDE = 40
+
+
+class Tally(NamedTuple):
+    """`final` is `automatic + added - deleted`."""
+
+    automatic: int
+    added: int
+    deleted: int
+    final: int
+    by_label: dict[int, int]
+    doubt: float
+    """The number of mistakes to expect among the proposals that nobody has ruled on."""
+
+
+@dataclass(frozen=True, eq=False)
+class Dots:
+    """A sheet beside the proposals of its count."""
+
+    sheet: Sheet
+    proposals: Proposals
+
+    @cached_property
+    def regions(self) -> Regions:
+        return Regions.of([("region", outline) for outline in self.sheet.regions])
+
+    @cached_property
+    def passing(self) -> Array:
+        """Which proposals the model counts."""
+        return self.proposals.needs < self.sheet.sensitivity_in_force
+
+    @cached_property
+    def unclaimed(self) -> Array:
+        """Which proposals no pin stands in for."""
+        free = np.ones(len(self.proposals), bool)
+        free[[pin.claim for pin in self.sheet.pins if pin.claim is not None]] = False
+        return free
+
+    @cached_property
+    def undecided(self) -> Array:
+        """Which proposals are left to the sensitivity."""
+        points = self.proposals.points
+        unseen = ~np.isin(self.cells(points), self.sheet.seen) if self.sheet.seen else True
+        return self.unclaimed & unseen & self.regions.keeps(points)
+
+    @cached_property
+    def pinned(self) -> list[Pin]:
+        """The person's dots that count."""
+        pins = [pin for pin in self.sheet.pins if pin.label is not None]
+        return [pins[index] for index in np.flatnonzero(self.regions.keeps(places(pins)))]
+
+    @cached_property
+    def final(self) -> list[Pin]:
+        """Every dot that counts: the person's, and then the model's as they would be pinned."""
+        shown = np.flatnonzero(self.undecided & self.passing)
+        points, labels = self.proposals.points[shown], self.proposals.labels[shown]
+        return [*self.pinned, *map(Pin, *points.T.tolist(), labels.tolist(), shown.tolist())]
+
+    @cached_property
+    def tally(self) -> Tally:
+        automatic = self.passing & self.regions.keeps(self.proposals.points)
+        kept = int(automatic[[dot.claim for dot in self.final if dot.claim is not None]].sum())
+        labels, counts = np.unique([dot.label or 0 for dot in self.final], return_counts=True)
+        margins = logit(self.proposals.needs[self.undecided]) - logit(
+            self.sheet.sensitivity_in_force
+        )
+        return Tally(
+            automatic=int(automatic.sum()),
+            added=len(self.final) - kept,
+            deleted=int(automatic.sum()) - kept,
+            final=len(self.final),
+            by_label=dict(zip(labels.tolist(), counts.tolist(), strict=True)),
+            doubt=round(float(expit(-np.abs(margins)).sum()), 1),
+        )
+
+    @cached_property
+    def side(self) -> float:
+        """The usual object's size in pixels, by the model, the examples or else the spacing."""
+        drawn = [e.box for e in self.sheet.examples if e.label is not None]
+        if self.passing.any():
+            return float(2 * np.median(self.proposals.reach[self.passing]))
+        return float(np.median(sides(np.array(drawn)))) if drawn else _ASSUMED_SIDE
+
+    @cached_property
+    def grid(self) -> tuple[int, int]:
+        """The sweep's columns and rows. A cell is as much as the eye can check at once."""
+        cell = np.multiply(_OBJECTS_ACROSS_A_CELL, max(self.side, 16))
+        columns, rows = np.ceil(self.sheet.original.size / cell).astype(int).tolist()
+        return self.sheet.grid or (columns, rows)
+
+    def cells(self, points: Array) -> Array:
+        """The number of the cell that holds each point."""
+        grid = np.array(self.grid)
+        column, row = np.clip(points * grid // self.sheet.original.size, 0, grid - 1).T
+        return (row * grid[0] + column).astype(int)
+
+    def carried_to(self, proposals: Proposals, sensitivity: float) -> tuple[Pin, ...]:
+        """The pins, each claiming the new proposal for its own object.
+
+        The model's untouched dots compete too, so that a pin does not swallow a neighbour.
+        """
+        pins, reach = self.sheet.pins, proposals.reach
+        untouched = self.proposals.points[self.unclaimed & self.passing]
+        points, claims = np.concatenate([places(pins), untouched]), dict[int, int]()
+        for tier in (proposals.needs < sensitivity, proposals.needs >= sensitivity):
+            left, offered = np.setdiff1d(range(len(points)), list(claims)), np.flatnonzero(tier)
+            left = left.astype(int)
+            pairs = pair(points[left], proposals.points[offered], reach[offered])
+            claims |= {int(left[one]): int(offered[other]) for one, other in pairs.items()}
+        return tuple(pin._replace(claim=claims.get(index)) for index, pin in enumerate(pins))
+
+
+def places(pins: Sequence[Pin]) -> Array:
+    """[n, 2]"""
+    return np.array([pin[:2] for pin in pins], dtype=float).reshape(-1, 2)

@@ -1,0 +1,29 @@
+"""What every edit has."""
+
+from abc import abstractmethod
+from typing import ClassVar
+
+from dotcount.app.project import Project
+from dotcount.app.state import Change, Record, Settings
+from dotcount.core.errors import DotcountError
+
+
+class Edit(Record):
+    """Says what the person meant, and not the state that results, so a recount cannot race it."""
+
+    title: ClassVar[str]
+    """As it reads after the word Undo."""
+
+    def apply(self, project: Project, name: str) -> None:
+        """Do it and save it. `name` is the picture on show."""
+        with project.lock:
+            project.commit(self.change(project, name), self.title)
+
+    @abstractmethod
+    def change(self, project: Project, name: str) -> Change: ...
+
+
+def require_label(settings: Settings, label: int | None) -> None:
+    """Refuse a number that names no label."""
+    if label is not None and label not in settings.labels:
+        raise DotcountError("that label has been removed; choose another")

@@ -1,0 +1,186 @@
+"""Edits that reach beyond one picture's dots."""
+
+from contextlib import suppress
+from typing import Annotated, Literal
+
+from pydantic import StringConstraints
+
+from dotcount.app.edits.base import Edit, require_label
+from dotcount.app.project import Project
+from dotcount.app.state import Change, Label, Name, Settings, Sheet
+from dotcount.core.errors import DotcountError
+from dotcount.inference.crowd import LABEL as HEAD
+from dotcount.inference.model_folder import SHIPPED
+
+
+class SetField(Edit):
+    """Note something about the picture. A new name becomes a column for them all."""
+
+    title = "changing a field"
+    kind: Literal["field"] = "field"
+    name: Name
+    text: Annotated[str, StringConstraints(strip_whitespace=True, max_length=10_000)]
+
+    def change(self, project: Project, name: str) -> Change:
+        sheet, settings = project.sheet(name), project.settings
+        return Change(
+            {name: sheet.but(fields=sheet.fields | {self.name: self.text})},
+            settings.but(fields=tuple(dict.fromkeys([*settings.fields, self.name]))),
+        )
+
+
+class RemoveField(Edit):
+    """Remove a field from every picture."""
+
+    title = "removing a field"
+    kind: Literal["remove-field"] = "remove-field"
+    name: str
+
+    def change(self, project: Project, name: str) -> Change:
+        sheets = {
+            other: sheet.but(fields={k: v for k, v in sheet.fields.items() if k != self.name})
+            for other, sheet in project.store.sheets.items()
+            if self.name in sheet.fields
+        }
+        fields = tuple(field for field in project.settings.fields if field != self.name)
+        return Change(sheets, project.settings.but(fields=fields))
+
+
+class AddLabel(Edit):
+    """Add a kind of object."""
+
+    title = "adding a label"
+    kind: Literal["add-label"] = "add-label"
+    name: Name
+
+    def change(self, project: Project, name: str) -> Change:
+        _require_free(project.settings, self.name)
+        return Change(settings=project.settings.with_label(self.name))
+
+
+class SetLabel(Edit):
+    """Rename or recolour a label."""
+
+    title = "changing a label"
+    kind: Literal["label"] = "label"
+    label: int
+    to: Label
+
+    def change(self, project: Project, name: str) -> Change:
+        settings = project.settings
+        require_label(settings, self.label)
+        if self.to.name != settings.labels[self.label].name:
+            _require_free(settings, self.to.name)
+        return Change(settings=settings.but(labels=settings.labels | {self.label: self.to}))
+
+
+class RemoveLabel(Edit):
+    """Remove a label that nothing has."""
+
+    title = "removing a label"
+    kind: Literal["remove-label"] = "remove-label"
+    label: int
+
+    def change(self, project: Project, name: str) -> Change:
+        labels = {n: label for n, label in project.settings.labels.items() if n != self.label}
+        if not labels:
+            raise DotcountError("the only label cannot be removed; rename it instead")
+        if user := _user_of(project, self.label):
+            raise DotcountError(f"{user}: uses this label; remove its examples and dots first")
+        return Change(settings=project.settings.but(labels=labels))
+
+
+class SetModel(Edit):
+    """Choose the model. The picture on show is recounted, and the others by `CountAll`."""
+
+    title = "choosing a model"
+    kind: Literal["model"] = "model"
+    model: str
+
+    def change(self, project: Project, name: str) -> Change:
+        settings = project.settings
+        if self.model not in (*SHIPPED, *settings.tuned):
+            raise DotcountError(f"{self.model}: is not one of this folder's models; choose another")
+        if not project.models.takes_examples(self.model) and has_no_labels(project):
+            settings = settings.but(labels={0: settings.labels[0].but(name=HEAD)})
+        return Change(_made_due(project, [name]), settings.but(model=self.model))
+
+
+class SetTeaching(Edit):
+    """Choose whether corrections become examples."""
+
+    title = "switching teaching"
+    kind: Literal["teaching"] = "teaching"
+    teaches: bool
+
+    def change(self, project: Project, name: str) -> Change:
+        return Change(settings=project.settings.but(teaches=self.teaches))
+
+
+class CountAll(Edit):
+    """Make every open picture due, at the sensitivity of the one on show. A job counts them."""
+
+    title = "counting all the pictures"
+    kind: Literal["count-all"] = "count-all"
+
+    def change(self, project: Project, name: str) -> Change:
+        if not project.can_count:
+            raise DotcountError("there is no example yet; drag a box round one object first")
+        settings, shown = project.settings, project.store.sheets.get(name)
+        sensitivity = (shown and shown.sensitivity) or settings.sensitivity
+        sheets = _made_due(project, list(project.pictures.names))
+        return Change(sheets, settings.but(sensitivity=sensitivity))
+
+
+class Relink(Edit):
+    """Keep the work for a file that has changed, or follow one that has moved."""
+
+    title = "carrying work over"
+    kind: Literal["relink"] = "relink"
+    to: str
+
+    def change(self, project: Project, name: str) -> Change:
+        sheet, there = project.store.sheets.get(name), project.store.sheets.get(self.to)
+        original = project.pictures.original(self.to)
+        if not sheet or sheet.original.size != original.size:
+            raise DotcountError(f"{self.to}: has another size, so the dots cannot fit; start again")
+        if self.to != name and there and (there.pins or there.examples or there.status != "open"):
+            raise DotcountError(f"{self.to}: has work of its own, which this would replace")
+        return Change({name: None} | {self.to: sheet.but(original=original)})
+
+
+class Forget(Edit):
+    """Drop all the work on the picture."""
+
+    title = "starting a picture again"
+    kind: Literal["forget"] = "forget"
+
+    def change(self, project: Project, name: str) -> Change:
+        return Change({name: None})
+
+
+def has_no_labels(project: Project) -> bool:
+    """Whether there is only the first label, unnamed and unused, which a real one can replace."""
+    return project.settings.labels == Settings().labels and not _user_of(project, 0)
+
+
+def _user_of(project: Project, label: int) -> str | None:
+    for name, sheet in project.store.sheets.items():
+        labels = {*(p.label for p in sheet.pins), *(e.label for e in sheet.examples)}
+        if label in labels or label in project.dots(sheet).proposals.labels:
+            return name
+    return None
+
+
+def _require_free(settings: Settings, name: str) -> None:
+    if name.casefold() in (label.name.casefold() for label in settings.labels.values()):
+        raise DotcountError(f"{name}: there is a label of this name already; choose another")
+
+
+def _made_due(project: Project, names: list[str]) -> dict[str, Sheet]:
+    sheets = {}
+    for name in names:
+        with suppress(DotcountError):  # Counting it will say why.
+            if (sheet := project.sheet(name)).status == "open":
+                sheets[name] = sheet.but(due=True)
+    return sheets

@@ -1,0 +1,60 @@
+"""Carrying on from another tool's labels."""
+
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from dotcount.app.edits.folder import has_no_labels
+from dotcount.app.project import Project
+from dotcount.app.state import Change, Pin, Sheet
+from dotcount.core.errors import DotcountError, first_problem
+from dotcount.io.formats import read_labels
+from dotcount.io.formats.common.names import counted, some
+
+
+def open_labels(project: Project, source: Path, are_checked: bool) -> list[str]:
+    """Make a file's objects the dots of its pictures, as one step. Returns what to tell the user.
+
+    They are a person's work, so they are pins. They replace the dots that the picture had.
+    """
+    labels = read_labels(source, images=project.folder)
+    names = {path: name for name, path in project.pictures.names.items()}
+    entries = [(names[e.path], e) for e in labels.pictures if e.path in names]
+    if not entries:
+        raise DotcountError(
+            f"{source.name}: is for other pictures ({some(e.title for e in labels.pictures)}); "
+            "open the folder that holds them first"
+        )
+    notes, sheets, total = labels.notes + labels.failures, dict[str, Sheet](), 0
+    with project.lock:
+        settings = project.settings.but(labels={}) if has_no_labels(project) else project.settings
+        try:
+            for label in labels.classes:
+                settings = settings.with_label(label)
+        except ValidationError as error:
+            raise DotcountError(
+                f"{source.name}: a label's {first_problem(error)}; shorten it"
+            ) from error
+        numbers = {label.name: number for number, label in settings.labels.items()}
+        for name, entry in entries:
+            try:
+                sheet = sheets.get(name) or project.sheet(name)
+            except DotcountError as error:
+                notes.append(str(error))
+                continue
+            sheet = sheet.but(fields=sheet.fields | entry.fields)
+            if entry.labelled:
+                marks = [mark for mark in entry.marks if not mark.page]
+                if len(marks) < len(entry.marks):
+                    notes.append(f"{name}: only the dots of its first page were opened")
+                if not sheet.is_blank:
+                    notes.append(f"{name}: its earlier dots were replaced; Undo brings them back")
+                pins = tuple(Pin(*m.point, numbers[m.label], None, m.box) for m in marks)
+                sheet = sheet.but(pins=pins, count=None, due=False, grid=None, seen=())
+                sheet = sheet.but(status="checked" if are_checked else "open")
+                total += len(pins)
+            sheets[name] = sheet
+        fields = [*settings.fields, *(key for _, entry in entries for key in entry.fields)]
+        settings = settings.but(fields=tuple(dict.fromkeys(fields)))
+        project.commit(Change(sheets, settings), "opening labels")
+    return [f"Opened {counted(total, 'dot')} in {counted(len(sheets), 'picture')}", *notes]

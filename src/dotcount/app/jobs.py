@@ -1,0 +1,84 @@
+"""Slow work, one piece at a time, that the page can watch and cancel."""
+
+import logging
+import threading
+import uuid
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypeVar
+
+from dotcount.app.project import Project
+from dotcount.core.errors import DotcountError
+
+log = logging.getLogger(__name__)
+T = TypeVar("T")
+Kind = Literal["count", "export", "tune"]
+
+
+class CancelledError(Exception):
+    """The person asked a job to stop."""
+
+
+@dataclass
+class Job:
+    """Its work fills it in as it goes."""
+
+    kind: Kind
+    id: str = field(default_factory=lambda: uuid.uuid4().hex)
+    state: Literal["running", "done", "cancelled", "failed"] = "running"
+    progress: float = 0
+    message: str = ""
+    notes: list[str] = field(default_factory=list)
+    result: dict[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self._cancelled = threading.Event()
+        self._thread: threading.Thread | None = None
+
+    def start(self, work: Callable[["Job"], None]) -> None:
+        self._thread = threading.Thread(target=self._run, args=(work,), daemon=True)
+        self._thread.start()
+
+    def cancel(self) -> None:
+        self._cancelled.set()
+
+    def wait(self, seconds: float | None = None) -> None:
+        if self._thread:
+            self._thread.join(seconds)
+
+    def pause(self, seconds: float = 0) -> None:
+        """A place at which the work can stop."""
+        if self._cancelled.wait(seconds):
+            raise CancelledError
+
+    def through(self, items: Sequence[T], verb: str) -> Iterator[T]:
+        for done, item in enumerate(items):
+            self.pause()
+            self.progress, self.message = done / len(items), f"{verb} {done + 1} of {len(items)}"
+            yield item
+
+    def _run(self, work: Callable[["Job"], None]) -> None:
+        try:
+            work(self)
+            self.progress, self.state = 1, "done"
+        except CancelledError:
+            self.message, self.state = "Cancelled", "cancelled"
+        except DotcountError as error:
+            self.message, self.state = str(error), "failed"
+        except Exception as error:
+            log.exception("the job failed: %r", error)
+            self.message, self.state = f"dotcount failed ({error!r}); your work is saved", "failed"
+
+
+def count_all(project: Project, job: Job) -> None:
+    """Count the pictures that are due. One that fails is noted, and the others go on."""
+    with project.lock:
+        sheets, model = dict(project.store.sheets), project.settings.model
+    names = [name for name in project.pictures.names if name not in sheets or sheets[name].due]
+    project.models.counter(model)  # Without it, every picture would fail in turn.
+    for name in job.through(names, "Counting"):
+        try:
+            project.recount(name, keep=False)
+        except DotcountError as error:
+            job.notes.append(str(error))
+    job.message = f"Counted {len(names) - len(job.notes)} of {len(names)} unchecked pictures"

@@ -1,0 +1,155 @@
+"""An opened folder: its pictures, the work on them, and the model that counts them."""
+
+import os
+import threading
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from dotcount.app.counting import Models
+from dotcount.app.dots import Dots, Tally
+from dotcount.app.lessons import borrowed_examples, own_examples
+from dotcount.app.pictures import Pictures, thumbnail
+from dotcount.app.proposals import Proposals
+from dotcount.app.state import Change, Count, Example, Settings, Sheet
+from dotcount.app.store import FILE_NAME, Store
+from dotcount.core.errors import DotcountError
+from dotcount.core.examples import Examples
+from dotcount.core.saved_examples import MOST_CROPS, Crop, SavedExamples
+from dotcount.inference.model_folder import SHIPPED
+from dotcount.io.examples_file import cut_crops
+
+TROUBLES = {
+    "missing": "is no longer in the folder; its work is kept, so put the file back",
+    "changed": "has changed since it was worked on, so its dots may not fit",
+}
+
+
+class Project:
+    """Hold `lock` while reading or changing the work. A model never runs under it."""
+
+    def __init__(self, folder: Path) -> None:
+        if not os.path.isdir(folder):
+            raise DotcountError(f"{folder}: no such folder; give a folder of pictures")
+        self.folder, self.lock = folder.resolve(), threading.RLock()
+        self.store = Store(self.folder / FILE_NAME)
+        self.pictures = Pictures(self.folder)
+        self.models = Models(self.pictures)
+        self._tallies: dict[str, tuple[Sheet, Tally]] = {}
+        self._proposals = lru_cache(4)(lambda blob: Proposals.from_bytes(self.store.blob(blob)))
+
+    def close(self) -> None:
+        with self.lock:
+            self.store.close()
+
+    @property
+    def settings(self) -> Settings:
+        return self.store.settings
+
+    @property
+    def names(self) -> list[str]:
+        """The folder's pictures, and then those that have work but no file."""
+        return list(dict.fromkeys([*self.pictures.names, *self.store.sheets]))
+
+    @property
+    def can_count(self) -> bool:
+        """A crowd model needs no examples, and a fine-tuned one brings its own."""
+        sheets, model = self.store.sheets.values(), self.settings.model
+        shown = any(e.label is not None for sheet in sheets for e in sheet.examples)
+        return shown or model not in SHIPPED or not self.models.takes_examples(model)
+
+    def trouble(self, name: str) -> str | None:
+        """A key of `TROUBLES`."""
+        sheet = self.store.sheets.get(name)
+        return self.pictures.trouble(name, sheet.original) if sheet else None
+
+    def sheet(self, name: str) -> Sheet:
+        """The work on a picture that is as it was."""
+        if trouble := self.trouble(name):
+            raise DotcountError(f"{name}: {TROUBLES[trouble]}")
+        return self.store.sheets.get(name) or Sheet(original=self.pictures.original(name))
+
+    def dots(self, sheet: Sheet) -> Dots:
+        count = sheet.count
+        return Dots(sheet, self._proposals(count.proposals) if count else Proposals.from_bytes())
+
+    def tally(self, name: str) -> Tally | None:
+        """None for a picture that has no count, or cannot have one."""
+        sheet = self.store.sheets.get(name)
+        if not sheet or sheet.is_blank or sheet.status == "uncountable":
+            return None
+        if name not in self._tallies or self._tallies[name][0] is not sheet:
+            self._tallies[name] = sheet, self.dots(sheet).tally
+        return self._tallies[name][1]
+
+    def commit(self, change: Change, title: str) -> None:
+        """Save a step, with the pixels of any new example. One that changes nothing is none."""
+        sheets = {name: s and self._with_crops(name, s) for name, s in change.sheets.items()}
+        is_same = all(sheet == self.store.sheets.get(name) for name, sheet in sheets.items())
+        if not is_same or change.settings not in (None, self.settings):
+            self.store.commit(Change(sheets, change.settings), title)
+
+    def is_due(self, sheet: Sheet) -> bool:
+        """Whether it waits for the model. A picture that nobody has touched always does."""
+        return sheet.status == "open" and (sheet.due or (sheet.is_blank and self.can_count))
+
+    def recount(self, name: str, keep: bool = True) -> None:
+        """Count a picture if it is due. Edits go on meanwhile, and are carried over."""
+        with self.lock:
+            asked, settings = self.sheet(name), self.settings
+            if not self.is_due(asked):
+                return
+            examples = self._examples_for(name, asked) if self.can_count else None
+        found = None if examples is None else self.models.find(settings.model, name, examples, keep)
+        with self.lock:
+            sheet = self.sheet(name)
+            is_same = (sheet.examples, self.settings.model) == (asked.examples, settings.model)
+            if not (is_same and self.is_due(sheet)):
+                return
+            proposals, count = Proposals.from_bytes(), None
+            if found:
+                numbers = {label.name: n for n, label in settings.labels.items()}
+                first = next(iter(settings.labels))
+                labels = [numbers.get(label, first) for label in found.result.labels.tolist()]
+                proposals = Proposals.of(found.result, found.needs, labels)
+                count = Count(
+                    proposals=self.store.add_blob(proposals.to_bytes()),
+                    model=settings.model,
+                    sensitivity=settings.sensitivity,
+                    warnings=found.result.warnings,
+                )
+            counted = sheet.but(count=count, due=False)
+            pins = self.dots(sheet).carried_to(proposals, counted.sensitivity_in_force)
+            self.store.commit(Change({name: counted.but(pins=pins)}), None)
+
+    def saved_examples(self, but_for: str | None = None) -> SavedExamples:
+        """The folder's examples as crops, which serve in any picture."""
+        examples = borrowed_examples(self.store.sheets, but_for)[-MOST_CROPS:]
+        crops = (self.crop(e.crop).model_copy(update={"label": self._name(e)}) for e in examples)
+        return SavedExamples(sensitivity=self.settings.sensitivity, crops=tuple(crops))
+
+    def crop(self, blob: int) -> Crop:
+        return Crop.model_validate_json(self.store.blob(blob))
+
+    def thumbnail(self, blob: int) -> bytes:
+        """A JPEG of an example."""
+        if not any(e.crop == blob for s in self.store.sheets.values() for e in s.examples):
+            raise DotcountError("that example has been removed; reload the page")
+        return thumbnail(self.crop(blob))
+
+    def _examples_for(self, name: str, sheet: Sheet) -> Examples:
+        own = own_examples(sheet)
+        boxes = np.reshape([example.box for example in own], (-1, 4))
+        labels = np.array([self._name(example) for example in own], dtype=str)
+        return Examples(boxes, labels, self.saved_examples(but_for=name))
+
+    def _name(self, example: Example) -> str:
+        return "" if example.label is None else self.settings.labels[example.label].name
+
+    def _with_crops(self, name: str, sheet: Sheet) -> Sheet:
+        def cut(example: Example) -> Example:
+            (crop,) = cut_crops(self.pictures.read(name).image, Examples.of([example.box]))
+            return example.but(crop=self.store.add_blob(crop.model_dump_json().encode()))
+
+        return sheet.but(examples=tuple(e if e.crop else cut(e) for e in sheet.examples))

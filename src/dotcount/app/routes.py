@@ -1,0 +1,196 @@
+"""The requests that the page makes. They serve that page alone, and are no public interface."""
+
+from collections.abc import AsyncIterator
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Body, Depends, Query, Request, Response
+from fastapi.responses import FileResponse
+from pydantic_core import to_json
+
+from dotcount.app import folders
+from dotcount.app.desk import Desk
+from dotcount.app.edits import AnyEdit
+from dotcount.app.edits.folder import CountAll
+from dotcount.app.exports import export
+from dotcount.app.guard import MOST_UPLOAD_MEGABYTES
+from dotcount.app.imports import open_labels
+from dotcount.app.jobs import count_all
+from dotcount.app.tuning import LEAST_PICTURES, fine_tune
+from dotcount.app.views import Json, view
+from dotcount.core.errors import DotcountError, require_extra
+from dotcount.io.formats import FORMATS
+
+api = APIRouter(prefix="/api")
+
+
+def _desk(request: Request) -> Desk:
+    return request.app.state.desk
+
+
+async def _upload(request: Request, name: str = "") -> AsyncIterator[Path]:
+    """The request's body, in a file that lasts as long as the request."""
+    with TemporaryDirectory() as scratch:
+        path = Path(scratch, "upload", folders.safe_name(name))
+        path.parent.mkdir()
+        with path.open("wb") as file:
+            async for chunk in request.stream():
+                file.write(chunk)
+        try:
+            yield path
+        except DotcountError as error:
+            raise type(error)(str(error).replace(str(path), path.name)) from error
+
+
+TheDesk = Annotated[Desk, Depends(_desk)]
+Upload = Annotated[Path, Depends(_upload)]
+Index = Annotated[int, Query(ge=0)]
+
+
+def _shown(desk: Desk, picture: str, notes: list[str] | None = None) -> Response:
+    """Serialised here, since FastAPI's own encoder is slow on 20,000 dots."""
+    state = desk.opened and view(desk.opened, picture, desk.job)
+    return Response(to_json({"view": state, "notes": notes or []}), media_type="application/json")
+
+
+@api.get("/abilities")
+def abilities() -> Json:
+    """What this installation can do."""
+    try:
+        require_extra("train", "fine-tuning")
+        can_tune = True
+    except DotcountError:
+        can_tune = False
+    return {
+        "formats": {name: FORMATS[name].title for name in sorted(FORMATS)},
+        "canTune": can_tune,
+        "leastToTune": LEAST_PICTURES,
+        "mostUploadMegabytes": MOST_UPLOAD_MEGABYTES,
+    }
+
+
+@api.get("/view")
+def current(desk: TheDesk, picture: str = "", rescan: bool = False) -> Response:
+    """The state. Most other routes answer with it too."""
+    if rescan and desk.opened:
+        desk.opened.pictures.rescan()
+    return _shown(desk, picture)
+
+
+@api.get("/folders")
+def browse(path: str = "") -> Json:
+    """For choosing a folder, which a browser's own dialog does not reveal."""
+    return folders.browse(path)
+
+
+@api.post("/open")
+def open_folder(desk: TheDesk, path: str | None = None) -> Response:
+    """Open a folder or, with none, the sample."""
+    desk.open(folders.sample_folder() if path is None else folders.typed_folder(path))
+    return _shown(desk, "")
+
+
+@api.post("/pictures")
+def add_picture(desk: TheDesk, upload: Upload) -> Response:
+    """Copy a dropped picture into the folder."""
+    folder = desk.opened.folder if desk.opened else folders.folder_for_drops()
+    added = folders.add_picture(folder, upload)
+    desk.open(folder)
+    return _shown(desk, added)
+
+
+@api.post("/labels")
+def add_labels(
+    desk: TheDesk, upload: Upload, revision: str, picture: str, checked: bool, name: str = ""
+) -> Response:
+    """Open an uploaded label file or, with no name, the labels that lie in the folder."""
+    with desk.at(revision) as project:
+        notes = open_labels(project, upload if name else project.folder, checked)
+    return _shown(desk, picture, [note.replace(str(upload), upload.name) for note in notes])
+
+
+@api.get("/tile")
+def tile(
+    desk: TheDesk,
+    picture: str,
+    level: Annotated[int, Query(ge=0, le=20)],
+    column: Index,
+    row: Index,
+) -> Response:
+    """Its address holds the picture's fingerprint, so the browser may keep it."""
+    content = desk.project.pictures.tile(picture, level, column, row)
+    return Response(
+        content, media_type="image/jpeg", headers={"cache-control": "private, max-age=600"}
+    )
+
+
+@api.get("/example")
+def example(desk: TheDesk, crop: Annotated[int, Query(gt=0, lt=2**62)]) -> Response:
+    """An example's thumbnail."""
+    with desk.project.lock:
+        return Response(desk.project.thumbnail(crop), media_type="image/jpeg")
+
+
+@api.post("/edit")
+def make_edit(
+    desk: TheDesk, revision: str, picture: str, edit: Annotated[AnyEdit, Body()]
+) -> Response:
+    """Saved before it is answered."""
+    if isinstance(edit, CountAll):
+        desk.require_idle()
+    with desk.at(revision) as project:
+        edit.apply(project, picture)
+    if isinstance(edit, CountAll):
+        desk.start("count", partial(count_all, project))
+    return _shown(desk, picture)
+
+
+@api.post("/history/{way}")
+def travel(desk: TheDesk, way: Literal["undo", "redo"], revision: str, picture: str) -> Response:
+    """Shows the picture that it changed."""
+    with desk.at(revision) as project:
+        touched = project.store.swap(undone=way == "redo")
+    return _shown(desk, picture if picture in touched or not touched else touched[0])
+
+
+@api.post("/recount")
+def recount(desk: TheDesk, picture: str) -> Json:
+    """Apart from the edit that called for it, so that the next edit need not wait."""
+    desk.project.recount(picture)
+    return {}
+
+
+@api.post("/export")
+def start_export(desk: TheDesk, picture: str, what: str) -> Response:
+    """Start writing into the output folder."""
+    desk.start("export", partial(export, desk.project, what))
+    return _shown(desk, picture)
+
+
+@api.get("/download")
+def download(desk: TheDesk) -> Response:
+    """The file that the latest export wrote."""
+    if not (
+        desk.job and desk.job.result.get("is_file") and Path(desk.job.result["path"]).is_file()
+    ):
+        raise DotcountError("there is no file to download; export it again")
+    return FileResponse(path := desk.job.result["path"], filename=Path(path).name)
+
+
+@api.post("/tune")
+def start_tuning(
+    desk: TheDesk, picture: str, minutes: Annotated[float, Query(gt=0, le=600)]
+) -> Response:
+    """Start fine-tuning."""
+    desk.start("tune", partial(fine_tune, desk.project, minutes))
+    return _shown(desk, picture)
+
+
+@api.post("/cancel")
+def cancel(desk: TheDesk, picture: str) -> Response:
+    """Ask the job to stop."""
+    if desk.job:
+        desk.job.cancel()
+    return _shown(desk, picture)

@@ -1,0 +1,74 @@
+"""The web application, and running it on this computer alone."""
+
+import mimetypes
+import socket
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+
+import uvicorn
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from fastapi.staticfiles import StaticFiles
+
+from dotcount.app.desk import BehindError, Desk
+from dotcount.app.guard import Guard
+from dotcount.app.routes import api
+from dotcount.core.errors import DotcountError
+
+LOOPBACK = "127.0.0.1"
+USUAL_PORT = 8765
+
+
+def serve(folder: Path | None, port: int | None, announce: Callable[[str], None]) -> None:
+    """Run until interrupted. `announce` gets the address once a browser can connect to it."""
+    desk = Desk()
+    with listen(port) as listener, suppress(KeyboardInterrupt):
+        if folder:
+            desk.open(folder)
+        server = new_server(desk, port := listener.getsockname()[1])
+        announce(f"http://{LOOPBACK}:{port}/")
+        server.run([listener])
+
+
+def listen(port: int | None) -> socket.socket:
+    """On the port that was asked for. With none, on the usual one, or else on any."""
+    try:
+        return socket.create_server((LOOPBACK, USUAL_PORT if port is None else port))
+    except OSError as error:
+        if port is None:
+            return listen(0)
+        raise DotcountError(
+            f"port {port}: is in use, or not allowed ({error.strerror}); "
+            "choose another with --port, or leave that out"
+        ) from error
+
+
+def new_server(desk: Desk, port: int) -> uvicorn.Server:
+    """A quiet server of the application, which closes the desk when it stops."""
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        yield
+        desk.close()
+
+    app = FastAPI(openapi_url=None, lifespan=lifespan)
+    app.state.desk = desk
+    app.add_exception_handler(DotcountError, _explain)
+    app.add_exception_handler(RequestValidationError, _explain)
+    app.include_router(api)
+    # Windows' registry can call these plain text, which a browser refuses to run.
+    mimetypes.add_type("text/javascript", ".js")
+    app.mount("/", StaticFiles(directory=Path(__file__).parent / "static", html=True))
+    config = uvicorn.Config(
+        Guard(app, port), log_level="warning", ws="none", timeout_graceful_shutdown=2
+    )
+    return uvicorn.Server(config)
+
+
+def _explain(_: Request, error: Exception) -> JSONResponse:
+    if isinstance(error, RequestValidationError):
+        problem = error.errors()[0]
+        return JSONResponse({"error": f"{problem['loc'][-1]}: {problem['msg']}"}, 422)
+    return JSONResponse({"error": str(error)}, 409 if isinstance(error, BehindError) else 400)

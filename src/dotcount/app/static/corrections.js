@@ -1,0 +1,53 @@
+// Edits of dots, each shown before the server has answered.
+
+import { edit } from "./session.js";
+import { state } from "./state.js";
+
+/** @param {Point} point */
+export function addDot(point, label = state.label) {
+  return edit({ kind: "add", point, label }, replacing([], [[...point, label, null]]));
+}
+
+/** @param {Dot} dot */
+export function keepDot(dot) {
+  const [point, label] = [placeOf(dot), dot[2]];
+  return edit({ kind: "keep", point, label }, replacing([dot], [[...point, label, null]]));
+}
+
+/** @param {Dot[]} dots */
+export function deleteDots(dots) {
+  if (dots.length) edit({ kind: "delete", points: dots.map(placeOf) }, replacing(dots, []));
+}
+
+/**
+ * @param {Dot} dot
+ * @param {Point} end
+ */
+export function moveDot(dot, end) {
+  edit({ kind: "move", start: placeOf(dot), end }, replacing([dot], [[...end, dot[2], null]]));
+}
+
+/** @param {Dot[]} dots */
+export function relabelDots(dots) {
+  const [points, label] = [dots.map(placeOf), state.label];
+  const changed = points.map((point) => /** @type {Dot} */ ([...point, label, null]));
+  if (dots.length) edit({ kind: "relabel", points, label }, replacing(dots, changed));
+}
+
+/**
+ * @param {Dot} dot
+ * @returns {Point}
+ */
+export function placeOf([x, y]) {
+  return [x, y];
+}
+
+/**
+ * @param {Dot[]} old
+ * @param {Dot[]} fresh
+ */
+function replacing(old, fresh) {
+  const gone = new Set(old.map(String));
+  const kept = state.picture?.dots.filter((dot) => !gone.size || !gone.has(String(dot))) ?? [];
+  return { dots: [...kept, ...fresh] };
+}

@@ -1,0 +1,47 @@
+// Exporting.
+
+import { abilities, address } from "../api.js";
+import { byId, counted, element, fill } from "../dom.js";
+import { command } from "../session.js";
+import { state, watch } from "../state.js";
+
+const dialog = byId("export", HTMLDialogElement);
+const buttons = [...dialog.querySelectorAll("button")].filter((button) => button.name === "what");
+/** The job from before the dialog opened, which is old news. @type {string | undefined} */
+let earlier;
+
+export function openExport() {
+  earlier = state.view?.job?.state === "running" ? undefined : state.view?.job?.id;
+  render();
+  dialog.showModal();
+}
+
+function render() {
+  const [job, rows] = [state.view?.job, state.view?.pictures ?? []];
+  for (const button of buttons) button.disabled = job?.state === "running";
+  const open = rows.filter((row) => row.status === "open").length;
+  byId("export-unchecked").textContent = open
+    ? `${counted(open, "picture")} of ${rows.length} ${open === 1 ? "is" : "are"} not checked yet.`
+    : "Every picture is checked or uncountable.";
+  const ended = job?.kind === "export" && job.state !== "running" && job.id !== earlier && job;
+  fill(byId("export-result"), ended || null, () => (ended ? outcome(ended) : []));
+}
+
+/** @param {Job} job */
+function outcome({ state: ending, message, notes, result }) {
+  const line = element("p", { className: ending }, message, " ");
+  if (result.is_file)
+    line.append(element("a", { href: address("download"), download: "" }, "Download a copy"));
+  return [line, ...notes.map((note) => element("small", {}, note))];
+}
+
+export function mountExport() {
+  const format = byId("format", HTMLSelectElement);
+  for (const [value, title] of Object.entries(abilities.formats)) {
+    format.append(element("option", { value, selected: value === "dotdotgoose" }, title));
+  }
+  for (const button of buttons) {
+    button.onclick = () => command("export", { what: button.value || format.value });
+  }
+  watch(render);
+}

@@ -1,0 +1,67 @@
+// The line under the picture, which says what to do next.
+
+import { byId, counted } from "../dom.js";
+import { doubts } from "../review.js";
+import { edit } from "../session.js";
+import { activeTool } from "../stage/tools.js";
+import { counts, labelOf, state, update, watch } from "../state.js";
+
+/** @param {Picture} picture */
+function hint(picture) {
+  const { doubt, cell, view } = state;
+  const label = labelOf(state.label)?.name;
+  if (doubt) {
+    const kind = counts(doubt, picture) ? "Unsure of this dot" : "Possibly missed";
+    return `${kind}. Count it as ${labelOf(doubt[2])?.name}?`;
+  }
+  if (cell !== null) {
+    const cells = picture.grid[0] * picture.grid[1];
+    return `Cell ${picture.seen.length + 1} of ${cells}. Click to add or delete dots.`;
+  }
+  if (state.hidden) return "The dots are hidden. Press H to show them.";
+  if (picture.status === "uncountable") return "Uncountable: it exports as a blank, not as 0.";
+  if (picture.status === "checked")
+    return "Checked: the model will leave it alone. Press → for the next.";
+  const isShown = [...picture.examples, ...picture.borrowed].some((e) => e.label === state.label);
+  const first = view?.canCount ? `one ${label}` : "one of the things to count";
+  return {
+    example: isShown
+      ? "Click a missed object to add it, or a wrong dot to delete it. Drag to box another example."
+      : `Drag a box round ${first}.`,
+    counter: "Drag a box round something that looks alike and must not count.",
+    dots: "Click to add a dot. Click a dot to delete it, or drag it to move it.",
+    lasso: "Draw round the dots to delete.",
+    relabel: `Click dots, or draw round them, to make them ${label}.`,
+    region:
+      state.regionShape === "circle" ? "Drag from rim to rim." : "Drag round the area to count.",
+  }[activeTool()];
+}
+
+function render() {
+  const { picture, doubt, cell } = state;
+  byId("hint").hidden = !picture;
+  if (!picture) return;
+  const isFirstCount = state.counting && !picture.counted;
+  byId("hint-text").textContent = isFirstCount ? "Counting…" : hint(picture);
+  byId("hint").classList.toggle("first", !state.view?.canCount && !picture.tally);
+  byId("hint-doubt").hidden = !doubt;
+  byId("hint-sweep").hidden = cell === null;
+  byId("hint-region").hidden = activeTool() !== "region" || Boolean(doubt) || cell !== null;
+  byId("clear-regions", HTMLButtonElement).disabled = !picture.regions.length;
+  for (const button of shapeButtons()) button.ariaPressed = `${button.value === state.regionShape}`;
+
+  const cells = picture.grid[0] * picture.grid[1];
+  byId("doubts-left").textContent = picture.counted ? counted(doubts(picture).length, "doubt") : "";
+  byId("cells-seen").textContent = `${picture.seen.length} of ${cells} seen`;
+  byId("unsee").hidden = !picture.seen.length;
+}
+
+function shapeButtons() {
+  return [...byId("hint-region").querySelectorAll("button")].filter((button) => button.value);
+}
+
+export function mountHints() {
+  watch(render);
+  for (const button of shapeButtons()) button.onclick = () => update({ regionShape: button.value });
+  byId("clear-regions").onclick = () => edit({ kind: "regions", regions: [] });
+}

@@ -1,0 +1,98 @@
+// Two ways to check a count: the model's own doubts, and a sweep of every cell.
+
+import { deleteDots, keepDot, placeOf } from "./corrections.js";
+import { edit } from "./session.js";
+import { frame, frameAll } from "./stage/camera.js";
+import { state, update } from "./state.js";
+import { tell } from "./toasts.js";
+
+/** In log-odds from the threshold. Beyond it the model is at least 90% sure either way. */
+const DOUBTFUL = 2.2;
+/** How many objects' widths are shown on each side of a doubt. */
+const CONTEXT = 3;
+
+/** The doubts that this round has passed over. @type {Set<string>} */
+const visited = new Set();
+
+/** @param {number} share */
+function logit(share) {
+  return Math.log(share / (1 - share));
+}
+
+/**
+ * The least sure dots and the likeliest misses, the most doubtful first.
+ * @param {Picture} picture
+ */
+export function doubts(picture) {
+  /** @param {Dot} dot */
+  const margin = (dot) => Math.abs(logit(dot[3] ?? 0) - logit(picture.sensitivity));
+  return picture.dots.filter((dot) => margin(dot) < DOUBTFUL).sort((a, b) => margin(a) - margin(b));
+}
+
+export function nextDoubt() {
+  const { picture } = state;
+  if (!picture) return;
+  if (!state.doubt) visited.clear();
+  const doubt = doubts(picture).find((dot) => !visited.has(String(placeOf(dot))));
+  if (!doubt) {
+    stopReview();
+    return tell("No doubts are left. A model can be sure and wrong, so sweep the grid too.");
+  }
+  visited.add(String(placeOf(doubt)));
+  const [[x, y], reach] = [doubt, CONTEXT * picture.side];
+  frame([x - reach, y - reach, x + reach, y + reach]);
+  update({ doubt, cell: null, hidden: false });
+}
+
+/** @param {boolean} isObject */
+export function answer(isObject) {
+  if (!state.doubt) return;
+  if (isObject) keepDot(state.doubt);
+  else deleteDots([state.doubt]);
+  nextDoubt();
+}
+
+/** Mark the cell on show as seen, and go to the next that is not. */
+export function nextCell() {
+  const { picture, cell } = state;
+  if (!picture) return;
+  const { grid } = picture;
+  const seen = cell === null ? picture.seen : [...picture.seen, cell];
+  if (cell !== null) edit({ kind: "see", cell, grid }, { seen });
+  const next = sweepOrder(grid).find((each) => !seen.includes(each));
+  if (next === undefined) {
+    stopReview();
+    return tell("Every cell has been seen. Press C to mark the picture as checked.");
+  }
+  const [x1, y1, x2, y2] = cellBox(picture, next);
+  const margin = picture.side / 2;
+  frame([x1 - margin, y1 - margin, x2 + margin, y2 + margin]);
+  update({ cell: next, doubt: null });
+}
+
+export function stopReview() {
+  if (state.picture && (state.doubt || state.cell !== null)) frameAll(state.picture);
+  update({ doubt: null, cell: null });
+}
+
+/**
+ * @param {Picture} picture
+ * @param {number} cell
+ * @returns {Box}
+ */
+export function cellBox({ grid: [columns, rows], size }, cell) {
+  const [column, row] = [cell % columns, Math.floor(cell / columns)];
+  const [width, height] = [size[0] / columns, size[1] / rows];
+  return [column * width, row * height, (column + 1) * width, (row + 1) * height];
+}
+
+/**
+ * Back and forth, so that each cell touches the last.
+ * @param {[number, number]} grid
+ */
+function sweepOrder([columns, rows]) {
+  return Array.from({ length: columns * rows }, (_, step) => {
+    const [row, along] = [Math.floor(step / columns), step % columns];
+    return row * columns + (row % 2 ? columns - 1 - along : along);
+  });
+}

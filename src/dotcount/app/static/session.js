@@ -1,0 +1,122 @@
+// Keeping in step with the server. Requests go one at a time, so edits are saved in their order.
+
+import { get, post, Refusal } from "./api.js";
+import { state, update } from "./state.js";
+import { complain, tell } from "./toasts.js";
+
+const POLL_MS = 600;
+
+/** The server's latest word, which is shown once no edit is on its way. @type {View | null} */
+let latest = null;
+let name = new URLSearchParams(location.hash.slice(1)).get("picture") ?? "";
+let queue = Promise.resolve(true);
+let waiting = 0;
+let unsaved = 0;
+let conflicts = 0;
+let timer = 0;
+/** The picture and revision whose count failed, which is not tried again in a loop. */
+let failed = "";
+
+/**
+ * Ask for something that changes the work. Resolves to whether it was done.
+ * @param {string} route
+ * @param {import("./api.js").Query} [query]
+ * @param {Blob | Edit} [body]
+ */
+export function command(route, query = {}, body = undefined) {
+  const [picture, known] = [state.view?.picture?.name ?? "", conflicts];
+  unsaved += 1;
+  update({ saving: true });
+  return enqueue(async () => {
+    try {
+      if (known !== conflicts) return null; // It was meant for a state that has gone.
+      return await post(route, { picture, revision: latest?.revision ?? "", ...query }, body);
+    } finally {
+      unsaved -= 1;
+    }
+  });
+}
+
+/**
+ * @param {Edit} change
+ * @param {Partial<Picture>} [guess] How the picture will look, to show at once.
+ */
+export function edit(change, guess) {
+  if (guess && state.picture) state.picture = { ...state.picture, ...guess };
+  return command("edit", {}, change);
+}
+
+/** @param {string} picture */
+export function goTo(picture) {
+  return enqueue(() => get("view", { picture }));
+}
+
+export function refresh(rescan = false) {
+  return enqueue(() => get("view", { picture: name, rescan }));
+}
+
+/** @param {() => Promise<Reply | null>} ask */
+function enqueue(ask) {
+  waiting += 1;
+  queue = queue.then(async () => {
+    const done = await ask().then(accept, recover);
+    waiting -= 1;
+    if (!waiting) show();
+    return done;
+  });
+  return queue;
+}
+
+/** @param {Reply | null} reply */
+function accept(reply) {
+  if (!reply) return false;
+  latest = reply.view;
+  name = latest?.picture?.name ?? "";
+  state.offline = false;
+  if (reply.notes.length) tell(...reply.notes);
+  return true;
+}
+
+/** @param {Error} error */
+async function recover(error) {
+  const status = error instanceof Refusal ? error.status : 500;
+  if (status || state.saving) complain(error.message);
+  if (status === 409) conflicts += 1;
+  state.offline = !status;
+  if (status) await get("view", { picture: name, rescan: true }).then(accept, () => {});
+  return false;
+}
+
+function show() {
+  const picture = latest?.picture && "dots" in latest.picture ? latest.picture : null;
+  const isSame = picture?.name === state.picture?.name && latest?.folder === state.view?.folder;
+  const labels = latest?.labels.map((label) => label.id) ?? [];
+  history.replaceState(null, "", name ? `#${new URLSearchParams({ picture: name })}` : "/");
+  update({
+    view: latest,
+    picture,
+    saving: false,
+    label: labels.includes(state.label) ? state.label : (labels[0] ?? 0),
+    ...(isSame ? {} : { doubt: null, cell: null, draft: null, hidden: false }),
+  });
+  clearTimeout(timer);
+  if (state.offline || latest?.job?.state === "running") timer = setTimeout(refresh, POLL_MS);
+  if (picture?.due && !state.offline) recount(picture.name, `${latest?.revision} ${picture.name}`);
+}
+
+/**
+ * @param {string} picture
+ * @param {string} attempt
+ */
+async function recount(picture, attempt) {
+  if (state.counting || attempt === failed) return;
+  update({ counting: true });
+  await post("recount", { picture }).catch((error) => {
+    failed = attempt;
+    complain(error.message);
+  });
+  await enqueue(() => get("view", { picture: name }).finally(() => (state.counting = false)));
+}
+
+addEventListener("focus", () => refresh(true));
+addEventListener("beforeunload", (event) => unsaved && event.preventDefault());

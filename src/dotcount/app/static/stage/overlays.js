@@ -1,0 +1,104 @@
+// What is drawn beside the dots: regions, examples, the sweep's grid and the doubt under review.
+
+import { cellBox } from "../review.js";
+import { colourOf, state } from "../state.js";
+import { camera, toScreen } from "./camera.js";
+
+const SHADE = "rgb(0 0 0 / 55%)";
+const SEEN = "rgb(0 158 115 / 22%)";
+
+/**
+ * Outside the regions is shaded. Call it before the picture has anything else on it.
+ * @param {CanvasRenderingContext2D} pen
+ * @param {Picture} picture
+ */
+export function drawRegions(pen, picture) {
+  if (!picture.regions.length) return;
+  pen.save();
+  for (const region of picture.regions) {
+    const outside = pathOf([0, 0, ...picture.size]);
+    outside.addPath(pathOf(region));
+    pen.clip(outside, "evenodd");
+  }
+  pen.fillStyle = SHADE;
+  pen.fill(pathOf([0, 0, ...picture.size]));
+  pen.restore();
+  for (const region of picture.regions) outline(pen, pathOf(region), "#fff");
+}
+
+/**
+ * A counter-example is struck through.
+ * @param {CanvasRenderingContext2D} pen
+ * @param {Picture} picture
+ */
+export function drawExamples(pen, picture) {
+  for (const { box, label } of picture.examples.filter((example) => !example.taught)) {
+    const path = pathOf(box);
+    if (label === null) path.lineTo(...toScreen([box[2], box[3]]));
+    outline(pen, path, colourOf(label));
+  }
+}
+
+/**
+ * @param {CanvasRenderingContext2D} pen
+ * @param {Picture} picture
+ */
+export function drawGrid(pen, picture) {
+  const isPartial = picture.seen.length < picture.grid[0] * picture.grid[1];
+  if (state.cell === null && !(isPartial && picture.status === "open")) return;
+  pen.fillStyle = SEEN;
+  for (const cell of picture.seen) pen.fill(pathOf(cellBox(picture, cell)));
+  if (state.cell === null) return;
+  const around = pathOf([0, 0, ...picture.size]);
+  around.addPath(pathOf(cellBox(picture, state.cell)));
+  pen.fillStyle = "rgb(0 0 0 / 35%)";
+  pen.fill(around, "evenodd");
+  outline(pen, pathOf(cellBox(picture, state.cell)), "#fff");
+}
+
+/**
+ * @param {CanvasRenderingContext2D} pen
+ * @param {Picture} picture
+ */
+export function drawFocus(pen, picture) {
+  const { doubt, draft } = state;
+  if (doubt) outline(pen, pathOf([doubt[0], doubt[1], 0.7 * picture.side]), "#fff", [8, 6]);
+  if (draft && "outline" in draft) outline(pen, pathOf(draft.outline), draft.colour, [6, 4]);
+}
+
+/**
+ * Three numbers are a circle, four a box, and more a polygon.
+ * @param {number[]} numbers
+ */
+function pathOf(numbers) {
+  const path = new Path2D();
+  const [x, y] = toScreen([numbers[0], numbers[1]]);
+  if (numbers.length === 3) {
+    path.arc(x, y, numbers[2] * camera.zoom, 0, 2 * Math.PI);
+  } else if (numbers.length === 4) {
+    const [right, bottom] = toScreen([numbers[2], numbers[3]]);
+    path.rect(x, y, right - x, bottom - y);
+  } else {
+    for (let i = 0; i < numbers.length; i += 2) {
+      path.lineTo(...toScreen([numbers[i], numbers[i + 1]]));
+    }
+    path.closePath();
+  }
+  return path;
+}
+
+/**
+ * On black, to show on any ground.
+ * @param {CanvasRenderingContext2D} pen
+ * @param {Path2D} path
+ * @param {string} colour
+ * @param {number[]} dashes
+ */
+function outline(pen, path, colour, dashes = []) {
+  Object.assign(pen, { lineWidth: 3.5, strokeStyle: "rgb(0 0 0 / 70%)", lineJoin: "round" });
+  pen.stroke(path);
+  Object.assign(pen, { lineWidth: 2, strokeStyle: colour });
+  pen.setLineDash(dashes);
+  pen.stroke(path);
+  pen.setLineDash([]);
+}

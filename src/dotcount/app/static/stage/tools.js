@@ -1,0 +1,139 @@
+// What a click and a drag do with each tool. Points are in pixels of the picture.
+
+import { addDot, deleteDots, moveDot, relabelDots } from "../corrections.js";
+import { edit } from "../session.js";
+import { colourOf, shownDots, state, takesExamples, update } from "../state.js";
+import { camera } from "./camera.js";
+import { dotRadius } from "./dots.js";
+import { boxBetween, enclosed, nearest } from "./geometry.js";
+import { repaint } from "./painter.js";
+
+/** The tool in use. Where the chosen one cannot work, a drag moves dots. @returns {ToolName} */
+export function activeTool() {
+  const { tool, picture } = state;
+  const isBox = tool === "example" || tool === "counter";
+  const isLocked = picture?.status !== "open" && (isBox || tool === "region");
+  return isLocked || (isBox && !takesExamples()) ? "dots" : tool;
+}
+
+/** @param {Point} point */
+export function dotAt(point) {
+  const { picture } = state;
+  if (!picture || state.hidden) return null;
+  return nearest(shownDots(picture), point, (dotRadius(picture) + 3) / camera.zoom);
+}
+
+/** @param {Point} point */
+export function click(point) {
+  const [dot, tool, size] = [dotAt(point), activeTool(), state.picture?.size ?? [0, 0]];
+  const isInside = point.every((value, axis) => value >= 0 && value < size[axis]);
+  if (state.hidden)
+    update({ hidden: false }); // Unseen, a dot might be doubled.
+  else if (tool === "relabel") relabelDots(dot ? [dot] : []);
+  else if (dot && tool !== "region") deleteDots([dot]);
+  else if (isInside && (tool === "example" || tool === "dots")) addDot(point);
+}
+
+/**
+ * Null where a drag pans.
+ * @param {Point} start
+ * @returns {Gesture | null}
+ */
+export function drag(start) {
+  switch (activeTool()) {
+    case "example":
+      return boxing(start, state.label);
+    case "counter":
+      return boxing(start, null);
+    case "lasso":
+      return lassoing(start, "#fff", deleteDots);
+    case "relabel":
+      return lassoing(start, colourOf(state.label), relabelDots);
+    case "region":
+      return bounding(start);
+    case "dots":
+      return moving(dotAt(start));
+  }
+}
+
+/**
+ * @param {(to: Point) => number[]} shape
+ * @param {string} colour
+ * @param {(outline: number[]) => void} finish
+ * @returns {Gesture}
+ */
+function outlining(shape, colour, finish) {
+  return {
+    move: (to) => sketch({ outline: shape(to), colour }),
+    end: (at) => finish(shape(at)),
+  };
+}
+
+/** @param {Draft} draft */
+function sketch(draft) {
+  state.draft = draft;
+  repaint();
+}
+
+/**
+ * @param {Point} start
+ * @param {number | null} label
+ */
+function boxing(start, label) {
+  const shape = (/** @type {Point} */ to) => boxBetween(start, to);
+  return outlining(shape, colourOf(label), (outline) => {
+    const box = /** @type {Box} */ (outline);
+    const examples = [...(state.picture?.examples ?? []), { box, label, taught: false, crop: 0 }];
+    edit({ kind: "draw", box, label }, { examples });
+  });
+}
+
+/**
+ * A freehand outline. It starts with three corners, since two would be read as a box.
+ * @param {Point[]} corners
+ */
+function tracing(corners) {
+  corners.push(corners[0]);
+  return (/** @type {Point} */ to) => {
+    corners.push(to);
+    return corners.flat();
+  };
+}
+
+/**
+ * @param {Point} start
+ * @param {string} colour
+ * @param {(dots: Dot[]) => void} take
+ */
+function lassoing(start, colour, take) {
+  const corners = [start];
+  return outlining(tracing(corners), colour, () => {
+    if (state.picture && !state.hidden) take(enclosed(shownDots(state.picture), corners));
+  });
+}
+
+/** @param {Point} start */
+function bounding(start) {
+  /** @type {Record<string, (to: Point) => number[]>} */
+  const shapes = {
+    box: (to) => boxBetween(start, to),
+    // From rim to rim, since a dish's centre is hard to judge.
+    circle: ([x, y]) => {
+      const radius = Math.hypot(x - start[0], y - start[1]) / 2;
+      return [(x + start[0]) / 2, (y + start[1]) / 2, radius];
+    },
+    freehand: tracing([start]),
+  };
+  return outlining(shapes[state.regionShape], "#fff", (outline) => {
+    const regions = [...(state.picture?.regions ?? []), outline];
+    edit({ kind: "regions", regions }, { regions });
+  });
+}
+
+/**
+ * @param {Dot | null} dot
+ * @returns {Gesture | null}
+ */
+function moving(dot) {
+  return dot && { move: (to) => sketch({ dot, to }), end: (at) => moveDot(dot, at) };
+}

@@ -1,0 +1,125 @@
+// The shapes that `views.py` sends. Positions are in pixels of the picture.
+
+type Point = [x: number, y: number];
+type Box = [x1: number, y1: number, x2: number, y2: number];
+/** The model's dot shows at any sensitivity above `needs`. A person's has null, and always shows. */
+type Dot = [x: number, y: number, label: number, needs: number | null];
+type Status = "open" | "checked" | "uncountable";
+type ToolName = "example" | "counter" | "dots" | "lasso" | "relabel" | "region";
+/** One of the classes in `edits/`. */
+type Edit = { kind: string } & Record<string, unknown>;
+
+interface Label {
+  id: number;
+  name: string;
+  colour: string;
+}
+
+interface Example {
+  box: Box;
+  label: number | null;
+  taught: boolean;
+  crop: number;
+}
+
+interface Picture {
+  name: string;
+  size: Point;
+  version: string;
+  dots: Dot[];
+  tally: { automatic: number; added: number; deleted: number; final: number } | null;
+  side: number;
+  examples: Example[];
+  borrowed: Example[];
+  regions: number[][];
+  sensitivity: number;
+  grid: [columns: number, rows: number];
+  seen: number[];
+  status: Status;
+  fields: Record<string, string>;
+  warnings: string[];
+  counted: boolean;
+  due: boolean;
+}
+
+/** A picture that cannot be worked on. */
+interface Problem {
+  name: string;
+  problem: string;
+  trouble: "missing" | "changed" | null;
+  to: string | null;
+}
+
+interface Row {
+  name: string;
+  status: Status;
+  count: number | null;
+  doubt: number | null;
+  trouble: "missing" | "changed" | null;
+}
+
+interface Scores {
+  images: number;
+  mae: number;
+  f1: number | null;
+}
+
+interface Model {
+  id: string;
+  takesExamples: boolean;
+  before: Scores | null;
+  after: Scores | null;
+}
+
+interface Job {
+  id: string;
+  kind: "count" | "export" | "tune";
+  state: "running" | "done" | "cancelled" | "failed";
+  progress: number;
+  message: string;
+  notes: string[];
+  result: { path?: string; is_file?: boolean; model?: string };
+}
+
+interface View {
+  folder: string;
+  revision: string;
+  undo: string | null;
+  redo: string | null;
+  model: string;
+  models: Model[];
+  canCount: boolean;
+  teaches: boolean;
+  labels: Label[];
+  fields: string[];
+  pictures: Row[];
+  picture: Picture | Problem | null;
+  job: Job | null;
+}
+
+interface Reply {
+  view: View | null;
+  notes: string[];
+}
+
+interface Abilities {
+  formats: Record<string, string>;
+  canTune: boolean;
+  leastToTune: number;
+  mostUploadMegabytes: number;
+}
+
+interface Listing {
+  path: string;
+  parent: string | null;
+  folders: { name: string; path: string }[];
+  pictures: number;
+}
+
+/** What a drag shows before it is let go. */
+type Draft = { outline: number[]; colour: string } | { dot: Dot; to: Point };
+
+interface Gesture {
+  move(to: Point): void;
+  end(at: Point): void;
+}

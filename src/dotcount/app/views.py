@@ -1,0 +1,107 @@
+"""The state as the page takes it. `static/types.d.ts` describes the same shapes."""
+
+from contextlib import suppress
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from dotcount.app.jobs import Job
+from dotcount.app.lessons import borrowed_examples, own_examples
+from dotcount.app.project import TROUBLES, Project
+from dotcount.core.errors import DotcountError
+from dotcount.inference.model_folder import SHIPPED
+
+Json = dict[str, Any]
+
+
+def view(project: Project, name: str, job: Job | None) -> Json:
+    """The folder, with the picture `name` or else its first."""
+    with project.lock:
+        settings, names = project.settings, project.names
+        name = name if name in names else next(iter(names), "")
+        undo, redo = (project.store.next_step(undone) for undone in (False, True))
+        models = [_model(project, model) for model in (*SHIPPED, *settings.tuned)]
+        return {
+            "folder": str(project.folder),
+            "revision": project.store.revision,
+            "undo": undo and undo[1],
+            "redo": redo and redo[1],
+            "model": settings.model,
+            "models": [model for model in models if model],
+            "canCount": project.can_count,
+            "teaches": settings.teaches,
+            "labels": [{"id": n, **label.model_dump()} for n, label in settings.labels.items()],
+            "fields": settings.fields,
+            "pictures": [_row(project, each) for each in names],
+            "picture": _picture(project, name) if name else None,
+            "job": job and asdict(job),
+        }
+
+
+def _model(project: Project, model: str) -> Json | None:
+    """None for one that has been deleted."""
+    with suppress(DotcountError):
+        manifest = project.models.folder(model).manifest
+        is_tuned = model not in SHIPPED and manifest.training and manifest.measurements
+        return {
+            "id": model,
+            "takesExamples": project.models.takes_examples(model),
+            "before": manifest.training[-1].before if is_tuned else None,
+            "after": manifest.measurements[0].scores if is_tuned else None,
+        }
+    return None
+
+
+def _row(project: Project, name: str) -> Json:
+    sheet, tally = project.store.sheets.get(name), project.tally(name)
+    status = sheet.status if sheet else "open"
+    return {
+        "name": name,
+        "status": status,
+        "count": tally and tally.final,
+        "doubt": tally.doubt if tally and status == "open" else None,
+        "trouble": project.trouble(name),
+    }
+
+
+def _picture(project: Project, name: str) -> Json:
+    if trouble := project.trouble(name):
+        original = project.store.sheets[name].original
+        places = [name] if trouble == "changed" else project.pictures.copies_of(original)
+        message = f"{name} {TROUBLES[trouble]}."
+        return {
+            "name": name,
+            "problem": message,
+            "trouble": trouble,
+            "to": next(iter(places), None),
+        }
+    try:
+        sheet = project.sheet(name)
+    except DotcountError as error:
+        return {"name": name, "problem": str(error), "trouble": None, "to": None}
+    dots, tally = project.dots(sheet), project.tally(name)
+    undecided = dots.proposals.rows[dots.undecided]
+    columns = (*undecided["point"].T, undecided["label"], undecided["needs"])
+    return {
+        "name": name,
+        "size": sheet.original.size,
+        "version": sheet.original.fingerprint,
+        "dots": [
+            *((pin.x, pin.y, pin.label, None) for pin in dots.pinned),
+            *zip(*map(np.ndarray.tolist, columns), strict=True),
+        ],
+        "tally": tally and tally._asdict(),
+        "side": dots.side,
+        "examples": [example.model_dump() for example in own_examples(sheet)],
+        "borrowed": [e.model_dump() for e in borrowed_examples(project.store.sheets, name)],
+        "regions": sheet.regions,
+        "sensitivity": sheet.sensitivity_in_force,
+        "grid": dots.grid,
+        "seen": sheet.seen,
+        "status": sheet.status,
+        "fields": sheet.fields,
+        "warnings": sheet.count.warnings if sheet.count else (),
+        "counted": sheet.count is not None,
+        "due": project.is_due(sheet),
+    }

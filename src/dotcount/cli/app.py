@@ -1,0 +1,33 @@
+"""`dotcount app`."""
+
+import webbrowser
+from pathlib import Path
+from threading import Thread
+from typing import Annotated
+
+import typer
+
+from dotcount.cli.output import emit
+from dotcount.core.errors import require_extra
+
+
+def app(
+    folder: Annotated[Path | None, typer.Argument(help="A folder of pictures.")] = None,
+    port: Annotated[
+        int | None, typer.Option(min=0, max=65535, help="By default 8765, or any that is free.")
+    ] = None,
+    no_browser: Annotated[
+        bool, typer.Option("--no-browser", help="Only print the address.")
+    ] = False,
+) -> None:
+    """Count, check and correct in your browser."""
+    require_extra("app", "the app")
+    from dotcount.app.server import serve
+
+    def announce(address: str) -> None:
+        emit(f"dotcount is at {address}")
+        emit("Your work is saved as you go. To stop, close this window or press Ctrl+C.")
+        if not no_browser:  # Some browsers do not return until they are closed.
+            Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+
+    serve(folder, port, announce)
