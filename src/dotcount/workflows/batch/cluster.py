@@ -3,6 +3,7 @@
 import logging
 import os
 import socket
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from unittest import mock
@@ -10,10 +11,25 @@ from urllib.parse import urlsplit
 
 from dotcount.core.errors import DotcountError
 
-_QUIET = {"RAY_USAGE_STATS_ENABLED": "0"}
+_QUIET = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_BACKEND_LOG_LEVEL": "fatal"}
 _LOOPBACK = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
 """Despite its name, on any system. Ray reads it when it is imported."""
 _SECONDS_TO_CONNECT = 10
+
+
+class Attempts:
+    """An actor that outlives the workers, and so knows which task each one died in."""
+
+    def __init__(self) -> None:
+        self._unfinished = Counter[bytes]()
+
+    def begin(self, task: bytes) -> int:
+        """Return how many workers began it before."""
+        self._unfinished[task] += 1
+        return self._unfinished[task] - 1
+
+    def end(self, task: bytes) -> None:
+        del self._unfinished[task]
 
 
 @contextmanager

@@ -11,7 +11,7 @@ from typing import Any
 from dotcount.core.errors import DotcountError
 from dotcount.inference.loading import require_points
 from dotcount.inference.model_folder import SHIPPED, ModelFolder
-from dotcount.workflows.batch.cluster import connected
+from dotcount.workflows.batch.cluster import Attempts, connected
 from dotcount.workflows.batch.counted import Counted
 from dotcount.workflows.batch.keeper import Advance, Keeper
 from dotcount.workflows.batch.local import Batch
@@ -23,8 +23,8 @@ from dotcount.workflows.batch.results_folder import ResultsFolder
 
 _MOST_BLOCKS = 20_000
 """Ray's cost is by the block. A block is also what a worker's death loses."""
-_RETRIES = 3
-"""Ray's own default would try a picture that kills its worker for ever."""
+_MOST_DEATHS = 2
+"""Ray would try a picture that kills its worker for ever."""
 
 _Answer = tuple[Outcome, bytes | None]
 """With a picture's marked copy."""
@@ -83,16 +83,15 @@ class RayBatch:
         request = replace(self._request, runtime=replace(runtime, threads=needs["CPU"]))
         shipped = [name for name, path in SHIPPED.items() if path == request.model.path]
         model = shipped[0] if shipped else request.model.path.resolve()
+        attempts = ray.remote(num_cpus=0, max_restarts=-1)(Attempts).remote()
         rows = [{"task": pickle.dumps(task)} for task in tasks]
         dataset = ray.data.from_items(rows, override_num_blocks=min(len(rows), _MOST_BLOCKS)).map(
             Worker,
             fn_constructor_args=(request, self._request.versions, model, Path.cwd()),
-            fn_kwargs={"draws": self._folder is not None},
-            compute=ray.data.ActorPoolStrategy(min_size=1, max_size=workers),
+            fn_kwargs={"attempts": attempts, "draws": self._folder is not None},
+            compute=ray.data.ActorPoolStrategy(min_size=1, initial_size=workers, max_size=workers),
             num_cpus=needs["CPU"],
             num_gpus=needs["GPU"],
-            max_restarts=-1,
-            max_task_retries=_RETRIES,
         )
         for batch in dataset.iter_batches(batch_size=None, prefetch_batches=0):
             yield from (pickle.loads(answer) for answer in batch["answer"])
@@ -118,8 +117,16 @@ class Worker:
         except DotcountError as error:
             self._batch = error  # Raised here, it would come back as pages of Ray's own.
 
-    def __call__(self, row: dict[str, bytes], draws: bool) -> dict[str, bytes]:
-        return {"answer": pickle.dumps(self._answer(pickle.loads(row["task"]), draws))}
+    def __call__(self, row: dict[str, bytes], attempts: Any, draws: bool) -> dict[str, bytes]:
+        import ray
+
+        task = pickle.loads(row["task"])
+        if ray.get(attempts.begin.remote(row["task"])) >= _MOST_DEATHS:
+            error = f"{task.image}: Ray's workers died in counting it; give them more memory"
+            return {"answer": pickle.dumps((replace(task, error=error), None))}
+        answer = self._answer(task, draws)
+        attempts.end.remote(row["task"])
+        return {"answer": pickle.dumps(answer)}
 
     def _answer(self, task: Outcome, draws: bool) -> _Answer | DotcountError:
         if isinstance(self._batch, DotcountError):

@@ -20,7 +20,8 @@ class Recording:
 
     def __init__(self, place: VideoPlace) -> None:
         self._place, self._open = place, ExitStack()
-        self._times, self._counts = array("d"), dict[str, array[float]]()
+        self._times = array("d")
+        self._counts: dict[str, array[float]] = {}
         with writing(place.journal):
             for path in place.other_journals():
                 path.unlink()
