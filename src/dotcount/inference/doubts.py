@@ -6,8 +6,10 @@ from PIL import Image
 from dotcount.core.config import CaapnConfig
 from dotcount.core.config.sqlnet import SqlnetCounting
 from dotcount.core.examples import Examples
-from dotcount.core.geometry import Array, sides
+from dotcount.core.geometry import Array, boxes_around, even_positions, sides
 from dotcount.inference.scales import MAX_ENLARGEMENT
+from dotcount.inference.sharpness import edge_width, is_blank
+from dotcount.io.images import Raster
 
 Warnings = tuple[str, ...]
 
@@ -15,6 +17,9 @@ _DARK = 40
 """Of 255. A fluorescence picture is mostly black, but its objects are brighter than this."""
 _BRIGHT_PIXELS = 16
 _CROWDED_SHARE = 0.1
+_BLURRED_SHARE, _BLURRED_PIXELS = 0.28, 4
+"""An edge is blurred if it is wider than this share of its object, and than a lens makes it."""
+_PLACES = 9
 
 
 def darkness(image: Image.Image) -> Warnings:
@@ -23,6 +28,23 @@ def darkness(image: Image.Image) -> Warnings:
     if bright >= min(_BRIGHT_PIXELS, image.width * image.height):
         return ()
     return ("the picture is very dark, so objects may be missed",)
+
+
+def blur(image: Raster, points: Array, side: float) -> Warnings:
+    """No edge is sharp round the first few objects or, if there are none, anywhere."""
+    places = points[:_PLACES] if len(points) else even_positions(_PLACES) * image.size
+    widest, is_blurred = max(_BLURRED_SHARE * side, _BLURRED_PIXELS), False
+    for box in boxes_around(places, np.full(2, side)):
+        if not is_blank(image, box):
+            if edge_width(image, box) <= widest:
+                return ()
+            is_blurred = True
+    return ("the picture is blurred, so objects may be missed or merged",) if is_blurred else ()
+
+
+def blank_examples(blank: Examples) -> Warnings:
+    """`blank` holds the boxes that were left out for showing nothing."""
+    return tuple(f"a box of {label} shows nothing, so it was not used" for label in blank.sought)
 
 
 def small_objects(examples: Examples, counting: SqlnetCounting) -> Warnings:

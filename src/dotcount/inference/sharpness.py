@@ -1,0 +1,31 @@
+"""What the pixels in and round a box say by themselves, before any network sees them."""
+
+import numpy as np
+from PIL import Image
+
+from dotcount.core.geometry import Array, clip_boxes, sides, sizes
+from dotcount.io.images import Raster
+
+_MARGIN = np.array([-1, -1, 1, 1]) / 4
+_LEAST_CONTRAST = 6
+"""Of 255, once noise is averaged out."""
+_COARSE, _FINE = 6, 32
+
+
+def is_blank(image: Raster, box: Array) -> bool:
+    """Whether the box and its surroundings are one flat colour."""
+    return bool(np.ptp(_patch(image, box, _COARSE), axis=(0, 1)).max() < _LEAST_CONTRAST)
+
+
+def edge_width(image: Raster, box: Array) -> float:
+    """The pixels over which the steepest slope would climb the whole contrast."""
+    patch = _patch(image, box, _FINE)
+    slope = np.hypot(*np.gradient(patch, axis=(0, 1))).max()
+    return float(np.ptp(patch, axis=(0, 1)).max() / max(slope, 1e-6) * sides(box) / _FINE)
+
+
+def _patch(image: Raster, box: Array, side: int) -> Array:
+    """The box with a margin, resized so that the box is `side` pixels across."""
+    window = clip_boxes(box + _MARGIN * sides(box), image.size)
+    size = np.maximum(np.round(sizes(window) * side / sides(box)), 2).astype(int)
+    return np.asarray(image.resize(tuple(size), Image.Resampling.BILINEAR, tuple(window)), float)
