@@ -23,9 +23,13 @@ from PIL import Image
 
 from dotcount import Counter
 from dotcount.core.annotations import Sample
+from dotcount.core.config import CaapnConfig, Config
+from dotcount.core.config.caapn import CELL
 from dotcount.core.geometry import Array, sides
 from dotcount.inference.loading import load_engine
 from dotcount.inference.model_folder import ModelFolder
+from dotcount.inference.scales import choose_scale
+from dotcount.inference.tiling import TiledPicture
 from dotcount.io.datasets import read_dataset
 from dotcount.io.datasets.splits import split_samples
 from dotcount.io.images import read_image, scaled
@@ -36,8 +40,10 @@ EXAMPLE_SIDE = 100
 """The size of the objects in the large pictures. Halving it makes four times the work."""
 QUICK_SCALE = 0.15
 """A format changes how a picture is read and not the network's work, so its row has little."""
-SMALL_TILES = {"crowd": 40, "objects": 48}
+CROWD_TILE = 40
 """In cells. No crowd photo would fill one of the shipped tiles."""
+LARGEST_UNTILED = 96**2
+"""In cells. A transformer's attention over more takes gigabytes, so such a photo is left out."""
 MAXRSS_BYTES = 1 if sys.platform == "darwin" else 1024
 
 
@@ -98,14 +104,40 @@ def run_dotcount(arguments: list[str]) -> tuple[bytes, float, int]:
 def compare(model: str, samples: list[Sample]) -> str:
     """One row of the table of tiled and untiled totals."""
     folder = ModelFolder.find(model)
-    config, engine, totals = folder.manifest.config, load_engine(folder), []
-    for tile_cells in (10**6, SMALL_TILES[model]):
-        counting = config.counting.model_copy(update={"tile_cells": tile_cells})
-        counter = Counter(config.model_copy(update={"counting": counting}), engine)
-        totals.append(sum(len(answer.points) for answer in ask(counter, samples)))
-    whole, tiled = totals
-    side = SMALL_TILES[model]
-    return row(model, len(samples), side, f"{whole:,}", f"{tiled:,}", f"{tiled / whole - 1:+.2%}")
+    tiled, engine = folder.manifest.config, load_engine(folder)
+    if isinstance(tiled, CaapnConfig):
+        tiled = with_tiles(tiled, CROWD_TILE)
+    counters = [Counter(config, engine) for config in (tiled, with_tiles(tiled, 10**6))]
+    counts, is_cut = [], []
+    for sample in samples:
+        picture = tiles_of(sample, tiled)
+        if picture.rows * picture.columns <= LARGEST_UNTILED:
+            is_cut.append(len(picture.tiles) > 1)
+            each = [len(next(ask(c, [sample])).points) for c in counters[: 1 + is_cut[-1]]]
+            counts.append((each[-1], each[0]))
+    parts = (np.array(counts), np.array(counts)[is_cut])
+    return row(model, *(cell for part in parts for cell in summary(part)))
+
+
+def summary(counts: Array) -> tuple[int, str]:
+    """[photos, 2] untiled and tiled counts -> their number, and both totals."""
+    whole, tiled = counts.sum(axis=0).tolist()
+    return len(counts), f"{whole:,} to {tiled:,} ({(tiled - whole) / max(whole, 1):+.2%})"
+
+
+def with_tiles(config: Config, tile_cells: int) -> Config:
+    """The same model with tiles of another size."""
+    counting = config.counting.model_copy(update={"tile_cells": tile_cells})
+    return config.model_copy(update={"counting": counting})
+
+
+def tiles_of(sample: Sample, config: Config) -> TiledPicture:
+    """A photo as the model would cut it."""
+    image = read_image(sample.image)
+    if isinstance(config, CaapnConfig):
+        return TiledPicture(image, 1, config.counting, CELL, config.size_multiple)
+    scale = choose_scale(queries_by_label(sample, 3)[0].examples, image.size, config.counting)
+    return TiledPicture(image, scale, config.counting, config.network.stride, config.size_multiple)
 
 
 def row(*cells: object) -> str:
@@ -138,7 +170,7 @@ def main() -> None:
                 print(measure(model, samples[0], "JPEG", megapixels, None))
             for form in [*FORMATS][1:]:
                 print(measure(model, samples[0], form, max(areas), QUICK_SCALE))
-    print(heading("Model", "Photos", "Tile, in cells", "Untiled", "Tiled", "Difference"))
+    print(heading("Model", "Photos", "Untiled to tiled", "Photos cut", "Untiled to tiled"))
     for model, samples in sets.items():
         print(compare(model, samples[:: arguments.every]))
 

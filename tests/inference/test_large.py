@@ -64,7 +64,7 @@ def test_spots_on_the_borders_of_tiles_and_sections_are_counted_once(preset, shi
 
 
 def test_objects_finds_each_disc_on_a_seam_once(objects):
-    size, config = (700, 700), ModelFolder.find("objects").manifest.config
+    size, config = (1030, 700), ModelFolder.find("objects").manifest.config
     (x,), (y,) = seams(size, config.counting, config.network.stride)
     along, across = np.arange(-5, 6) * 58, [-9, 6, -4, 2, -1, 0, 1, -2, 4, -6, 9]
     points = np.unique(np.hstack([[along, across], [across, along]]).T + np.array([x, y]), axis=0)
@@ -78,7 +78,7 @@ def test_objects_finds_each_disc_on_a_seam_once(objects):
 def test_crowd_finds_the_heads_on_a_seam_as_it_does_with_no_seam(crowd, shared):
     photo = read_image(shared / "data/ShanghaiTech/part_A/test_data/images/IMG_17.jpg")
     photo, folder = photo.crop((0, 0, 640, 480)), ModelFolder.find("crowd")
-    config = with_settings(folder.manifest.config, {"counting.tile_cells": 28})
+    config = with_settings(folder.manifest.config, {"counting.tile_cells": 26})
     whole, tiled = crowd.count(photo), Counter(config, load_engine(folder)).count(photo)
     (x,), (y,) = seams(photo.size, config.counting, 16)
 

@@ -8,7 +8,7 @@ from PIL import Image
 
 from dotcount.core.config.common import Tiling
 from dotcount.inference import tiling
-from dotcount.inference.tiling import TiledPicture, plan_spans
+from dotcount.inference.tiling import TiledPicture, plan_grid, plan_spans
 
 
 @given(st.integers(1, 300), st.integers(1, 64), st.integers(0, 8), st.sampled_from([1, 2, 4]))
@@ -20,6 +20,21 @@ def test_each_cell_has_one_owner_that_sees_a_margin_round_it(units, tile, margin
         assert span.seen.start % step == len(span.seen) % step == 0
         assert 0 <= span.seen.start <= max(span.owned.start - margin, 0)
         assert cells >= span.seen.stop >= min(span.owned.stop + margin, cells)
+
+
+@given(st.integers(1, 300), st.integers(1, 300))
+def test_no_tile_has_more_cells_than_a_square_one(rows, columns):
+    down, across = plan_grid(rows, columns, Tiling(tile_cells=48, margin_cells=4))
+    assert (down[-1].owned.stop, across[-1].owned.stop) == (rows, columns)
+    assert len(down[0].seen) * len(across[0].seen) <= 48**2
+
+
+@pytest.mark.parametrize("cells", [(39, 59), (59, 39), (28, 72)])
+def test_an_oblong_photo_with_no_more_cells_than_a_tile_is_not_cut(cells):
+    assert [len(spans) for spans in plan_grid(*cells, Tiling(tile_cells=48, margin_cells=4))] == [
+        1,
+        1,
+    ]
 
 
 @given(st.integers(1, 150), st.integers(1, 150), st.sampled_from([0.37, 1, 1.41]))

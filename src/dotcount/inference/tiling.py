@@ -25,6 +25,7 @@ PADDING_COLOUR = (124, 116, 104)
 Maps = dict[str, Array]
 """Named arrays, each [rows, columns, ...]."""
 
+_MOST_STRETCH = 1.5
 _SECTIONS = Tiling(tile_cells=256, margin_cells=12)
 """A phone's photo is one section. The margin is far wider than proposals merge across."""
 _OFF_GRID = 0.318
@@ -71,6 +72,19 @@ def plan_spans(cells: int, tiling: Tiling, step: int = 1) -> list[Span]:
     ]
 
 
+def plan_grid(rows: int, columns: int, tiling: Tiling, step: int = 1) -> list[list[Span]]:
+    """The spans of both axes. Tiles that are short along one may be longer along the other.
+
+    It is a tile's area that costs, and cutting costs more than the margins: a transformer that
+    sees half a photo finds a little less in it.
+    """
+    across = plan_spans(min(rows, columns), tiling, step)
+    stretch = np.clip(tiling.tile_cells / len(across[0].seen), 1, _MOST_STRETCH)
+    longer = tiling.model_copy(update={"tile_cells": int(stretch * tiling.tile_cells)})
+    along = plan_spans(max(rows, columns), longer, step)
+    return [across, along] if rows <= columns else [along, across]
+
+
 class TiledPicture:
     """A picture resized by `scale` and padded to a multiple of `multiple` pixels.
 
@@ -84,7 +98,7 @@ class TiledPicture:
         self.factors = np.divide(self.size, image.size)
         """Along x and y: rounding the size makes them differ a little from `scale`."""
         self.columns, self.rows = (round_up(side, multiple) // stride for side in self.size)
-        self._spans = [plan_spans(n, tiling, multiple // stride) for n in (self.rows, self.columns)]
+        self._spans = plan_grid(self.rows, self.columns, tiling, multiple // stride)
         self.tiles = [Tile(*pair) for pair in product(*self._spans)]
 
     def origin(self, tile: Tile) -> Array:
