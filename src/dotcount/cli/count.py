@@ -3,7 +3,8 @@
 import logging
 import os
 import re
-from contextlib import closing
+import sys
+from contextlib import closing, redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -14,7 +15,7 @@ from dotcount.cli.convert import FORMAT_NAMES, From
 from dotcount.cli.report import report
 from dotcount.cli.runtime import Device, Precision, Threads
 from dotcount.core.errors import UsageError, require_extra
-from dotcount.core.reading import MAX_MEGAPIXELS, Reading
+from dotcount.core.reading import Reading
 from dotcount.core.runtime import Runtime
 
 if TYPE_CHECKING:
@@ -53,7 +54,7 @@ def count(
         typer.Option(metavar="SECONDS", help="Count a frame of a video this often, and not all."),
     ] = None,
     channels: query.Channels = None,
-    max_megapixels: query.MaxMegapixels = MAX_MEGAPIXELS,
+    max_megapixels: query.MaxMegapixels = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print a JSON line a picture.")] = False,
     out: Annotated[
         Path | None, typer.Option(help="A folder for counts.csv, the points and marked pictures.")
@@ -174,8 +175,9 @@ def _run(
             else:
                 bar.advance(task, step.amount)
 
-        with closing(batch.run(images, advance)) as outcomes:
-            return report(outcomes, as_json)
+        results = sys.stdout  # Ray prints its notes there, such as that a worker has died.
+        with redirect_stdout(sys.stderr), closing(batch.run(images, advance)) as outcomes:
+            return report(outcomes, as_json, results)
 
 
 def _export(folder: "ResultsFolder", formats: list[str], images: list[Path]) -> None:

@@ -5,17 +5,18 @@ import logging
 import os
 import sys
 from pathlib import Path
+from typing import TextIO
 
 import typer
 
 
-def emit(line: str) -> None:
+def emit(line: str, file: TextIO | None = None) -> None:
     """Print a line of results. If the reader has gone, as `head` does, stop quietly."""
     try:
-        print(line, flush=True)
+        print(line, file=file, flush=True)
     except OSError as error:
         # Python flushes once more as it exits, which would fail again.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        os.dup2(os.open(os.devnull, os.O_WRONLY), (file or sys.stdout).fileno())
         if error.errno not in (errno.EPIPE, errno.EINVAL):  # Windows reports the second.
             complain(f"the results cannot be written ({error.strerror}); send them elsewhere")
         raise typer.Exit(1) from error

@@ -3,7 +3,7 @@
 import json
 import logging
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TextIO
 
 from dotcount.cli.output import complain, emit
 
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 
-def report(outcomes: Iterable["Outcome"], as_json: bool) -> tuple[int, int]:
+def report(outcomes: Iterable["Outcome"], as_json: bool, file: TextIO) -> tuple[int, int]:
     """Print each outcome, and return how many were counted and how many failed."""
     counted = failed = located = 0
     said = set[str | None]()
@@ -30,9 +30,9 @@ def report(outcomes: Iterable["Outcome"], as_json: bool) -> tuple[int, int]:
                 log.warning("%s: %s.", _title(line), warning)
         said.update([outcome.error, *line.get("warnings", ())])
         if as_json:
-            emit(json.dumps(line))
+            emit(json.dumps(line), file)
         elif outcome.result:
-            emit("\n".join([f"{'count':>7}  image"] * (not counted) + _rows(line)))
+            emit("\n".join([f"{'count':>7}  image"] * (not counted) + _rows(line)), file)
         counted += bool(outcome.result)
         located += "latitude" in line
     if located > 1:

@@ -57,7 +57,7 @@ class Frame:
 
 
 def read_frames(
-    path: Path, every: float | None, max_megapixels: float
+    path: Path, every: float | None, max_megapixels: float | None
 ) -> Generator[Frame, None, None]:
     """Every frame, or the first that comes at or after each multiple of `every` seconds."""
     period, due = Fraction(str(every or 0)), Fraction(0)  # From text, so that 0.1 is a tenth.
