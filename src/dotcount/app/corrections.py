@@ -19,8 +19,8 @@ def add(dots: Dots, point: Point, label: int, teaches: bool) -> Sheet:
     deleted = [pin for pin in pins if pin.label is None]
     if found := pair(at, places(deleted), _DRIFT * dots.side):
         pins.remove(old := deleted[found[0]])
-        return _pinned(dots, [*pins, old._replace(x=point[0], y=point[1], label=label)], [old])
-    pin = Pin(*point, label, _hidden_at(dots, point))
+        return _pinned(dots, [*pins, old.flipped(label)._replace(x=point[0], y=point[1])], [old])
+    pin = Pin(*point, label, _hidden_at(dots, point), overrules=True)
     sheet = _pinned(dots, [*pins, pin])
     return _taught(sheet, dots, pin) if teaches else sheet
 
@@ -38,7 +38,7 @@ def delete(dots: Dots, points: list[Point], teaches: bool) -> Sheet:
     if not found:
         ruled_out = [Pin(*point, None, _hidden_at(dots, point)) for point in points[:1]]
         return _pinned(dots, [*dots.sheet.pins, *ruled_out])
-    sheet = _replaced(dots, found, [dot._replace(label=None) for dot in found])
+    sheet = _replaced(dots, found, [dot.flipped(None) for dot in found])
     if not teaches or len(found) > 1 or found[0] in dots.pinned:
         return sheet
     # A second dot on one object is wrong, but the object is no counter-example.
@@ -53,9 +53,9 @@ def move(dots: Dots, start: Point, end: Point) -> Sheet:
     for dot in found:
         box = dot.box or dots.proposals.box(dot.claim)
         box = box and tuple(np.add(box, np.tile(np.subtract(end, dot[:2]), 2)).round(2).tolist())
-        moved.append(Pin(*end, dot.label, _hidden_at(dots, end), box))
+        moved.append(Pin(*end, dot.label, _hidden_at(dots, end), box, dot.overrules))
         if dot.claim is not None:
-            moved.append(dot._replace(label=None))
+            moved.append(dot._replace(label=None, overrules=False))
     return _replaced(dots, found, moved)
 
 
@@ -76,8 +76,10 @@ def see(dots: Dots, cell: int) -> Sheet:
 
 
 def _dots_at(dots: Dots, points: list[Point]) -> list[Pin]:
-    pairs = pair(np.array(points), places(dots.final), _DRIFT * dots.side)
-    return [dots.final[index] for index in pairs.values()]
+    """The likely misses compete, so that an answer about one does not fall on its neighbour."""
+    hidden = dots.proposals.points[dots.undecided & ~dots.passing]
+    pairs = pair(np.array(points), np.concatenate([places(dots.final), hidden]), _DRIFT * dots.side)
+    return [dots.final[index] for index in pairs.values() if index < len(dots.final)]
 
 
 def _hidden_at(dots: Dots, point: Point) -> int | None:

@@ -12,6 +12,7 @@ from dotcount.app.state import WIDEST_SENSITIVITY
 from dotcount.core.config import CaapnConfig, SqlnetConfig
 from dotcount.core.examples import Examples
 from dotcount.core.geometry import Array, Size
+from dotcount.core.manifest import MANIFEST_FILE
 from dotcount.core.result import Result
 from dotcount.core.saved_examples import NEUTRAL_SENSITIVITY
 from dotcount.inference.counter import Counter, Scene
@@ -20,6 +21,8 @@ from dotcount.inference.merging import threshold
 from dotcount.inference.model_folder import SHIPPED, ModelFolder
 from dotcount.inference.scales import choose_scale
 
+OUTPUT = "dotcount-output"
+"""The folder for exports and fine-tuned models."""
 _SAME_SCALE = 1.5
 _CROWD_LEEWAY = 4
 """As in `inference.crowd`: what a whole unit of sensitivity multiplies the count by."""
@@ -40,6 +43,18 @@ class Models:
         self._pictures, self._loading = pictures, threading.Lock()
         self._kept_scene = lru_cache(1)(self._scene)
         self.folder = lru_cache(None)(self._folder)
+
+    def names(self) -> list[str]:
+        """The shipped models, and then those that were fine-tuned on this folder."""
+        folder = self._pictures.folder
+        tuned = [path.parent for path in (folder / OUTPUT).glob(f"model*/{MANIFEST_FILE}")]
+        tuned.sort(key=lambda path: (len(path.name), path.name))
+        return [*SHIPPED, *(path.relative_to(folder).as_posix() for path in tuned)]
+
+    def forget(self) -> None:
+        """A new model may have the name of one that was deleted."""
+        for cache in (self.folder, self._kept_scene, _counter):
+            cache.cache_clear()
 
     def takes_examples(self, model: str) -> bool:
         return not isinstance(self.folder(model).manifest.config, CaapnConfig)

@@ -74,16 +74,17 @@ class Dots:
 
     @cached_property
     def tally(self) -> Tally:
-        automatic = self.passing & self.regions.keeps(self.proposals.points)
-        kept = int(automatic[[dot.claim for dot in self.final if dot.claim is not None]].sum())
+        added = sum(pin.overrules for pin in self.pinned)
+        gone = [pin for pin in self.sheet.pins if pin.label is None and pin.overrules]
+        deleted = int(self.regions.keeps(places(gone)).sum())
         labels, counts = np.unique([dot.label or 0 for dot in self.final], return_counts=True)
         margins = logit(self.proposals.needs[self.undecided]) - logit(
             self.sheet.sensitivity_in_force
         )
         return Tally(
-            automatic=int(automatic.sum()),
-            added=len(self.final) - kept,
-            deleted=int(automatic.sum()) - kept,
+            automatic=len(self.final) - added + deleted,
+            added=added,
+            deleted=deleted,
             final=len(self.final),
             by_label=dict(zip(labels.tolist(), counts.tolist(), strict=True)),
             doubt=round(float(expit(-np.abs(margins)).sum()), 1),
@@ -91,7 +92,7 @@ class Dots:
 
     @cached_property
     def side(self) -> float:
-        """The usual object's size in pixels, by the model, the examples or else the spacing."""
+        """The usual object's size in pixels, by the model or else by the examples."""
         drawn = [e.box for e in self.sheet.examples if e.label is not None]
         if self.passing.any():
             return float(2 * np.median(self.proposals.reach[self.passing]))

@@ -8,6 +8,7 @@ from typing import Self
 
 import numpy as np
 
+from dotcount.app.counting import OUTPUT
 from dotcount.app.dots import Dots, places
 from dotcount.app.jobs import Job
 from dotcount.app.project import Project
@@ -24,8 +25,6 @@ from dotcount.io.formats import format_named, write_labels
 from dotcount.io.formats.common.names import file_stems
 from dotcount.io.images import write_image
 from dotcount.io.tables import write_csv
-
-OUTPUT = "dotcount-output"
 
 
 @dataclass(frozen=True)

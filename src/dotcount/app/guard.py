@@ -43,7 +43,5 @@ class Guard:
         if "transfer-encoding" in headers:
             return 411, "the request does not state its length; send it with one"
         if int(headers.get("content-length", 0)) > MOST_UPLOAD_MEGABYTES * 1_000_000:
-            return 413, (
-                f"the file is over {MOST_UPLOAD_MEGABYTES} MB; open its folder instead"
-            )
+            return 413, (f"the file is over {MOST_UPLOAD_MEGABYTES} MB; open its folder instead")
         return None

@@ -49,7 +49,7 @@ def open_labels(project: Project, source: Path, are_checked: bool) -> list[str]:
                     notes.append(f"{name}: only the dots of its first page were opened")
                 if not sheet.is_blank:
                     notes.append(f"{name}: its earlier dots were replaced; Undo brings them back")
-                pins = tuple(Pin(*m.point, numbers[m.label], None, m.box) for m in marks)
+                pins = tuple(Pin(*m.point, numbers[m.label], None, m.box, True) for m in marks)
                 sheet = sheet.but(pins=pins, count=None, due=False, grid=None, seen=())
                 sheet = sheet.but(status="checked" if are_checked else "open")
                 total += len(pins)

@@ -36,7 +36,7 @@ class Project:
         self.store = Store(self.folder / FILE_NAME)
         self.pictures = Pictures(self.folder)
         self.models = Models(self.pictures)
-        self._tallies: dict[str, tuple[Sheet, Tally]] = {}
+        self._tallies: dict[str, tuple[Sheet, set[int], Tally]] = {}
         self._proposals = lru_cache(4)(lambda blob: Proposals.from_bytes(self.store.blob(blob)))
 
     def close(self) -> None:
@@ -71,17 +71,18 @@ class Project:
         return self.store.sheets.get(name) or Sheet(original=self.pictures.original(name))
 
     def dots(self, sheet: Sheet) -> Dots:
-        count = sheet.count
-        return Dots(sheet, self._proposals(count.proposals) if count else Proposals.from_bytes())
+        found = self._proposals(sheet.count.proposals) if sheet.count else Proposals.from_bytes()
+        return Dots(sheet, found.among(list(self.settings.labels)))
 
     def tally(self, name: str) -> Tally | None:
         """None for a picture that has no count, or cannot have one."""
         sheet = self.store.sheets.get(name)
         if not sheet or sheet.is_blank or sheet.status == "uncountable":
             return None
-        if name not in self._tallies or self._tallies[name][0] is not sheet:
-            self._tallies[name] = sheet, self.dots(sheet).tally
-        return self._tallies[name][1]
+        known = self._tallies.get(name)
+        if not (known and known[0] is sheet and known[1] == set(self.settings.labels)):
+            known = self._tallies[name] = sheet, set(self.settings.labels), self.dots(sheet).tally
+        return known[2]
 
     def commit(self, change: Change, title: str) -> None:
         """Save a step, with the pixels of any new example. One that changes nothing is none."""
@@ -142,7 +143,14 @@ class Project:
         own = own_examples(sheet)
         boxes = np.reshape([example.box for example in own], (-1, 4))
         labels = np.array([self._name(example) for example in own], dtype=str)
-        return Examples(boxes, labels, self.saved_examples(but_for=name))
+        saved, manifest = (
+            self.saved_examples(name),
+            self.models.folder(self.settings.model).manifest,
+        )
+        drawn = (not e.taught for each in self.store.sheets.values() for e in each.examples)
+        if manifest.examples and not any(drawn):  # One correction must not displace them all.
+            saved = saved.model_copy(update={"crops": manifest.examples.crops + saved.crops})
+        return Examples(boxes, labels, saved)
 
     def _name(self, example: Example) -> str:
         return "" if example.label is None else self.settings.labels[example.label].name

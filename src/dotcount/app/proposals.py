@@ -39,6 +39,12 @@ class Proposals:
     def to_bytes(self) -> bytes:
         return self.rows.tobytes()
 
+    def among(self, labels: list[int]) -> Self:
+        """Undo can take back a label that another picture was counted with. Its dots never pass."""
+        rows = self.rows.copy()
+        rows["needs"][~np.isin(self.labels, labels)] = 1
+        return type(self)(rows)
+
     def __len__(self) -> int:
         return len(self.rows)
 

@@ -13,7 +13,7 @@ from pydantic_core import to_json
 from dotcount.app import folders
 from dotcount.app.desk import Desk
 from dotcount.app.edits import AnyEdit
-from dotcount.app.edits.folder import CountAll
+from dotcount.app.edits.folder import CountAll, Relink
 from dotcount.app.exports import export
 from dotcount.app.guard import MOST_UPLOAD_MEGABYTES
 from dotcount.app.imports import open_labels
@@ -144,7 +144,7 @@ def make_edit(
         edit.apply(project, picture)
     if isinstance(edit, CountAll):
         desk.start("count", partial(count_all, project))
-    return _shown(desk, picture)
+    return _shown(desk, edit.to if isinstance(edit, Relink) else picture)
 
 
 @api.post("/history/{way}")
@@ -152,6 +152,7 @@ def travel(desk: TheDesk, way: Literal["undo", "redo"], revision: str, picture: 
     """Shows the picture that it changed."""
     with desk.at(revision) as project:
         touched = project.store.swap(undone=way == "redo")
+        touched = sorted(set(touched) & set(project.names))
     return _shown(desk, picture if picture in touched or not touched else touched[0])
 
 

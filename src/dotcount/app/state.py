@@ -40,7 +40,6 @@ class Settings(Record):
 
     model: str = "objects"
     """A shipped name, or a fine-tuned model's path from the folder."""
-    tuned: tuple[str, ...] = ()
     labels: dict[int, Label] = Field({0: Label(name=DEFAULT_LABEL, colour=PALETTE[0])})
     fields: tuple[str, ...] = ()
     teaches: bool = True
@@ -68,6 +67,13 @@ class Pin(NamedTuple):
     claim: int | None = None
     """The model's proposal that it stands in for."""
     box: Box | None = None
+    overrules: bool = False
+    """The model had shown the opposite, so it counts as added or deleted. That stays true once
+    the model has learned from it."""
+
+    def flipped(self, label: int | None) -> Self:
+        """A dot deleted, or a deleted one put back."""
+        return self._replace(label=label, overrules=not self.overrules)
 
 
 class Example(Record):

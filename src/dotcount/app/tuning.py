@@ -14,7 +14,6 @@ from dotcount.app.dots import Dots
 from dotcount.app.exports import Snapshot, free_output
 from dotcount.app.jobs import Job
 from dotcount.app.project import Project
-from dotcount.app.state import Change
 from dotcount.core.errors import DotcountError, require_extra
 from dotcount.core.geometry import boxes_around, sizes
 from dotcount.core.labels import LabelledPicture, LabelSet, Mark
@@ -38,11 +37,8 @@ def fine_tune(project: Project, minutes: float, job: Job) -> None:
         _train([labels, "--model", base, "--out", run, "--minutes", minutes], minutes, job)
         (run / "checkpoint.ckpt").unlink(missing_ok=True)
         run.replace(out)
-    model = out.relative_to(project.folder).as_posix()
-    with project.lock:
-        tuned = tuple(dict.fromkeys([*project.settings.tuned, model]))
-        project.store.commit(Change(settings=project.settings.but(tuned=tuned)), None)
-    job.message, job.result = "The model is ready", {"model": model}
+    project.models.forget()
+    job.message = "The model is ready"
 
 
 def write_lessons(project: Project, work: Snapshot, folder: Path, job: Job) -> Path:

@@ -21,7 +21,7 @@ def view(project: Project, name: str, job: Job | None) -> Json:
         settings, names = project.settings, project.names
         name = name if name in names else next(iter(names), "")
         undo, redo = (project.store.next_step(undone) for undone in (False, True))
-        models = [_model(project, model) for model in (*SHIPPED, *settings.tuned)]
+        models = [_model(project, model) for model in project.models.names()]
         return {
             "folder": str(project.folder),
             "revision": project.store.revision,
@@ -40,7 +40,7 @@ def view(project: Project, name: str, job: Job | None) -> Json:
 
 
 def _model(project: Project, model: str) -> Json | None:
-    """None for one that has been deleted."""
+    """None for one that cannot be read."""
     with suppress(DotcountError):
         manifest = project.models.folder(model).manifest
         is_tuned = model not in SHIPPED and manifest.training and manifest.measurements

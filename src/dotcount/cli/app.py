@@ -1,5 +1,6 @@
 """`dotcount app`."""
 
+import os
 import webbrowser
 from pathlib import Path
 from threading import Thread
@@ -31,3 +32,5 @@ def app(
             Thread(target=webbrowser.open, args=(address,), daemon=True).start()
 
     serve(folder, port, announce)
+    # All is saved. A thread may still be in ONNX Runtime, which aborts if Python shuts down.
+    os._exit(0)

@@ -10,7 +10,6 @@ from dotcount.app.project import Project
 from dotcount.app.state import Change, Label, Name, Settings, Sheet
 from dotcount.core.errors import DotcountError
 from dotcount.inference.crowd import LABEL as HEAD
-from dotcount.inference.model_folder import SHIPPED
 
 
 class SetField(Edit):
@@ -99,7 +98,7 @@ class SetModel(Edit):
 
     def change(self, project: Project, name: str) -> Change:
         settings = project.settings
-        if self.model not in (*SHIPPED, *settings.tuned):
+        if self.model not in project.models.names():
             raise DotcountError(f"{self.model}: is not one of this folder's models; choose another")
         if not project.models.takes_examples(self.model) and has_no_labels(project):
             settings = settings.but(labels={0: settings.labels[0].but(name=HEAD)})

@@ -28,7 +28,8 @@ class _SheetEdit(Edit):
         teaches = settings.teaches and before.status == "open" and before.count is not None
         teaches = teaches and project.models.takes_examples(settings.model)
         after = self.edited(project.dots(before), teaches)
-        return Change({name: after.but(due=after.due or after.examples != before.examples)})
+        is_due = project.is_due(before) or after.examples != before.examples
+        return Change({name: after.but(due=is_due and after.status == "open")})
 
     @abstractmethod
     def edited(self, dots: Dots, teaches: bool) -> Sheet: ...
@@ -180,7 +181,7 @@ class SetStatus(_SheetEdit):
     status: Status
 
     def edited(self, dots: Dots, teaches: bool) -> Sheet:
-        return dots.sheet.but(status=self.status, due=False)
+        return dots.sheet.but(status=self.status)
 
 
 def _unchecked(sheet: Sheet) -> Sheet:

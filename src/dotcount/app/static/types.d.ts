@@ -78,7 +78,7 @@ interface Job {
   progress: number;
   message: string;
   notes: string[];
-  result: { path?: string; is_file?: boolean; model?: string };
+  result: { path?: string; is_file?: boolean };
 }
 
 interface View {

@@ -10,6 +10,9 @@ function render() {
   const dots = picture ? shownDots(picture) : [];
   const hasCount = picture?.status !== "uncountable" && Boolean(picture?.tally || dots.length);
   byId("total").textContent = hasCount ? dots.length.toLocaleString() : "–";
+  byId("total").classList.toggle("none", !hasCount);
+  const check = picture?.status === "checked" ? "✓ Checked" : "Mark checked";
+  byId("check").firstChild?.replaceWith(check);
   byId("spinner").hidden = !state.counting;
   const tally = picture?.tally;
   byId("tally").textContent = tally

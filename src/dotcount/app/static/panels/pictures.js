@@ -51,7 +51,7 @@ function entry({ name, status, count, doubt, trouble }, isCurrent) {
     { title, ariaCurrent: String(isCurrent), onclick: () => goTo(name) },
     element("span", { className: `sign ${kind}` }, SIGNS[kind]),
     element("span", { className: "name" }, name),
-    element("small", { title: "The mistakes to expect" }, doubtful),
+    element("small", { title: doubtful && "The mistakes to expect" }, doubtful),
     element("span", { className: "number" }, count?.toLocaleString() ?? "–"),
   );
 }

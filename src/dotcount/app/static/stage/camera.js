@@ -3,8 +3,8 @@
 import { byId } from "../dom.js";
 
 const MOST_ZOOM = 40;
-/** The hint lies over the bottom of the stage, so a framed box stays clear of it. */
-const INSET = { top: 16, side: 16, bottom: 68 };
+/** A framed box stays clear of the hint and the zoom buttons. */
+const INSET = { top: 16, left: 16, right: 56, bottom: 68 };
 
 export const canvas = byId("canvas", HTMLCanvasElement);
 /** A point is drawn at `point * zoom + (x, y)`, in CSS pixels. It sends `moved` to the canvas. */
@@ -38,7 +38,7 @@ export function inView() {
 export function frame([x1, y1, x2, y2]) {
   const [width, height] = room();
   const zoom = Math.min(width / (x2 - x1), height / (y2 - y1), MOST_ZOOM);
-  const x = INSET.side + (width - (x1 + x2) * zoom) / 2;
+  const x = INSET.left + (width - (x1 + x2) * zoom) / 2;
   place(x, INSET.top + (height - (y1 + y2) * zoom) / 2, zoom);
 }
 
@@ -69,7 +69,7 @@ export function zoomBy(factor, about = [canvas.clientWidth / 2, canvas.clientHei
 }
 
 function room() {
-  const width = canvas.clientWidth - 2 * INSET.side;
+  const width = canvas.clientWidth - INSET.left - INSET.right;
   return [Math.max(width, 1), Math.max(canvas.clientHeight - INSET.top - INSET.bottom, 1)];
 }
 

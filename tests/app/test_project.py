@@ -1,0 +1,208 @@
+"""Counting and saving, without a server."""
+
+import os
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from dotcount.app import store
+from dotcount.app.dots import places
+from dotcount.app.edits import folder as folder_edits
+from dotcount.app.edits import picture as edits
+from dotcount.app.exports import Snapshot, table
+from dotcount.app.jobs import Job, count_all
+from dotcount.app.project import Project
+from dotcount.app.tuning import write_lessons
+from dotcount.core.errors import DotcountError
+from dotcount.inference.engines.onnx_runtime import OnnxEngine
+from dotcount.io.formats import read_labels
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+
+
+def do(project, name, *changes):
+    for change in changes:
+        change.apply(project, name)
+        project.recount(name)
+    return project.dots(project.sheet(name))
+
+
+@pytest.mark.parametrize("model", ["objects", "crowd"])
+def test_the_slider_gives_what_the_library_does(model, project, crowd_photo, request):
+    """Away from 0.5, a crowd's count is scaled from one that was rounded."""
+    boxes = [(100, 100, 130, 140)] if model == "objects" else []
+    scene, totals = request.getfixturevalue(model).encode(crowd_photo), set()
+    shutil.copy(crowd_photo, project.folder)
+    project.pictures.rescan()
+    draws = [edits.Draw(box=box, label=0) for box in boxes]
+    do(project, crowd_photo.name, folder_edits.SetModel(model=model), *draws)
+    for sensitivity in (0.05, 0.5, 0.9):
+        dots = do(project, crowd_photo.name, edits.SetSensitivity(sensitivity=sensitivity))
+        found, expected = places(dots.final), scene.count(boxes, sensitivity=sensitivity).points
+        assert abs(len(found) - len(expected)) <= (model == "crowd" and sensitivity != 0.5)
+        np.testing.assert_allclose(found[: len(expected)], expected[: len(found)], atol=0.01)
+        totals.add(len(found))
+    assert len(totals) > 1
+
+
+def test_a_further_box_does_not_encode_the_picture_again(project, discs, monkeypatch):
+    graphs, run = [], OnnxEngine.run
+
+    def spy(engine, graph, **inputs):
+        graphs.append(graph)
+        return run(engine, graph, **inputs)
+
+    monkeypatch.setattr(OnnxEngine, "run", spy)
+    first, *others = discs["a.png"][:3]
+    loose = [edits.Draw(box=box + np.array([-6, -6, 6, 6]), label=0) for box in others]
+    do(project, "a.png", edits.Draw(box=first, label=0), *loose)
+    assert graphs == ["encoder", "head", "head", "head"]
+
+
+def test_a_click_during_a_count_is_kept(project, discs, monkeypatch):
+    do(project, "a.png", edits.Draw(box=discs["a.png"][0], label=0))
+    find, point = project.models.find, tuple(discs["b.png"][0, :2] + 18)
+
+    def find_while_clicking(*arguments):
+        edits.Add(point=point, label=0).apply(project, "b.png")
+        return find(*arguments)
+
+    monkeypatch.setattr(project.models, "find", find_while_clicking)
+    project.recount("b.png")
+    dots = do(project, "b.png")
+    assert dots.final[0][:2] == point
+    assert dots.final[0].claim is not None
+    assert dots.tally.final > 1
+
+
+def test_counting_all_spares_checked_pictures_and_goes_past_a_bad_one(project, folder, discs):
+    (folder / "broken.png").write_text("no picture")
+    project.pictures.rescan()
+    do(project, "c.png", edits.SetStatus(status="checked"))
+    do(project, "a.png", edits.Draw(box=discs["a.png"][0], label=0))
+    do(project, "a.png", edits.SetSensitivity(sensitivity=0.4), folder_edits.CountAll())
+    count_all(project, job := Job("count"))
+    assert project.tally("b.png").final == pytest.approx(len(discs["b.png"]), abs=2)
+    assert project.sheet("b.png").sensitivity_in_force == 0.4
+    assert project.tally("c.png").final == 0
+    assert ["broken.png" in note for note in job.notes] == [True]
+
+
+def test_every_step_can_be_undone_and_redone_after_reopening(project, folder, discs):
+    box = discs["a.png"][0]
+    steps = [
+        edits.Draw(box=box, label=0),
+        folder_edits.AddLabel(name="other"),
+        edits.Add(point=(2, 2), label=1),
+        edits.Delete(points=[box[:2] + 18]),
+        edits.SetRegions(regions=[[0, 0, 200, 200]]),
+        edits.See(cell=0, grid=(2, 2)),
+        folder_edits.SetField(name="site", text="north"),
+        edits.SetStatus(status="checked"),
+        folder_edits.Forget(),
+    ]
+    states = [(project.settings, {})]
+    for step in steps:
+        step.apply(project, "a.png")
+        if "a.png" in project.store.sheets:
+            project.recount("a.png")
+        states.append((project.settings, dict(project.store.sheets)))
+    project.close()
+    with closing(Project(folder)) as reopened:
+        for undone, expected in ((False, states[-2::-1]), (True, states[1:])):
+            for state in expected:
+                reopened.store.swap(undone)
+                assert (reopened.settings, reopened.store.sheets) == state
+                reopened.tally("a.png"), reopened.saved_examples()  # Their blobs are still there.
+            assert reopened.store.next_step(undone) is None
+
+
+def test_history_is_bounded_and_a_new_edit_ends_redo(project, monkeypatch):
+    monkeypatch.setattr(store, "MOST_STEPS", 3)
+    do(project, "a.png", *(edits.Add(point=(10 * n, 5), label=0) for n in range(5)))
+    while project.store.swap(undone=False):
+        pass
+    assert project.tally("a.png").final == 2
+    do(project, "a.png", edits.Add(point=(99, 99), label=0))
+    assert project.store.next_step(undone=True) is None
+
+
+def test_undoing_a_label_drops_its_dots_from_other_pictures(project, discs):
+    do(project, "a.png", folder_edits.AddLabel(name="disc"))
+    do(project, "a.png", edits.Draw(box=discs["a.png"][0], label=1))
+    project.recount("b.png")
+    assert project.tally("b.png").by_label[1]
+    while project.store.swap(undone=False):
+        pass
+    assert project.tally("b.png").final == 0
+    assert not any(entry.marks for entry in Snapshot.of(project).entries)
+
+
+def test_fine_tuning_sees_nothing_outside_a_region(project, tmp_path):
+    dots = [edits.Add(point=point, label=0) for point in ((20, 20), (300, 20))]
+    region, checked = edits.SetRegions(regions=[[0, 0, 99, 99]]), edits.SetStatus(status="checked")
+    do(project, "a.png", *dots, region, checked)
+    do(project, "b.png", *dots)
+    with pytest.raises(DotcountError, match="needs 2 checked pictures"):
+        write_lessons(project, Snapshot.of(project), tmp_path, Job("tune"))
+    do(project, "c.png", *dots, checked)
+    labels = read_labels(write_lessons(project, Snapshot.of(project), tmp_path, Job("tune")))
+    assert [len(picture.marks) for picture in labels.pictures] == [1, 2]
+    assert np.ptp(np.array(Image.open(labels.pictures[0].path))[:, 120:]) == 0
+
+
+@pytest.mark.parametrize("version", sorted(FIXTURES.glob("v*")), ids=lambda path: path.name)
+def test_a_stored_project_opens(version, folder):
+    for name in ("discs.png", store.FILE_NAME):
+        shutil.copy(version / name, folder)
+    with closing(Project(folder)) as project:
+        assert table(project)[1] == [
+            "discs.png",
+            "checked",
+            9,
+            1,
+            1,
+            9,
+            9,
+            "objects",
+            0.5,
+            "",
+            "north",
+        ]
+        assert [crop.label for crop in project.saved_examples().crops] == ["disc"]
+        project.store.swap(undone=False)
+        assert table(project)[1][1] == "unchecked"
+
+
+def test_a_project_that_cannot_be_used_says_why_and_is_left_alone(project, folder):
+    with pytest.raises(DotcountError, match="open in another dotcount"):
+        Project(folder)
+    project.close()
+    path = folder / store.FILE_NAME
+    with closing(sqlite3.connect(path)) as database:
+        database.execute("PRAGMA user_version = 99")
+    with pytest.raises(DotcountError, match="newer dotcount"):
+        Project(folder)
+    path.write_text("somebody's notes")
+    with pytest.raises(DotcountError, match="not a dotcount project"):
+        Project(folder)
+    assert path.read_text() == "somebody's notes"
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sets POSIX permissions")
+def test_a_read_only_folder_says_so():
+    user = os.geteuid()
+    with TemporaryDirectory() as name:
+        Path(name).chmod(0o555)
+        os.seteuid(user or 65534)  # Root may write anywhere.
+        try:
+            with pytest.raises(DotcountError, match="read-only"):
+                Project(Path(name))
+        finally:
+            os.seteuid(user)
