@@ -8,13 +8,17 @@ from PIL import Image
 
 from dotcount.core.config.common import Tiling
 from dotcount.inference import tiling
-from dotcount.inference.tiling import TiledPicture, plan_grid, plan_spans
+from dotcount.inference.tiling import TiledPicture, fill_grid, plan_grid, plan_spans
 
 
 @given(st.integers(1, 300), st.integers(1, 64), st.integers(0, 8), st.sampled_from([1, 2, 4]))
 def test_each_cell_has_one_owner_that_sees_a_margin_round_it(units, tile, margin, step):
     cells = units * step
     spans = plan_spans(cells, Tiling(tile_cells=tile, margin_cells=margin), step)
+    assert_cells_are_shared_out(spans, cells, margin, step)
+
+
+def assert_cells_are_shared_out(spans, cells, margin, step):
     assert [cell for span in spans for cell in span.owned] == list(range(cells))
     for span in spans:
         assert span.seen.start % step == len(span.seen) % step == 0
@@ -23,10 +27,16 @@ def test_each_cell_has_one_owner_that_sees_a_margin_round_it(units, tile, margin
 
 
 @given(st.integers(1, 300), st.integers(1, 300))
-def test_no_tile_has_more_cells_than_a_square_one(rows, columns):
-    down, across = plan_grid(rows, columns, Tiling(tile_cells=48, margin_cells=4))
-    assert (down[-1].owned.stop, across[-1].owned.stop) == (rows, columns)
-    assert len(down[0].seen) * len(across[0].seen) <= 48**2
+def test_tiles_keep_their_margins_and_grow_to_a_full_tiles_area_and_no_more(rows, columns):
+    settings = Tiling(tile_cells=48, margin_cells=4)
+    least = plan_grid(rows, columns, settings)
+    for grid in (least, fill_grid(least, settings)):
+        area = len(grid[0][0].seen) * len(grid[1][0].seen)
+        assert area <= 48**2
+        for spans, cells in zip(grid, (rows, columns), strict=True):
+            assert_cells_are_shared_out(spans, cells, margin=4, step=1)
+    if min(rows, columns) >= 32 and rows * columns > 48**2:
+        assert area > 0.93 * 48**2
 
 
 @pytest.mark.parametrize("cells", [(39, 59), (59, 39), (28, 72)])

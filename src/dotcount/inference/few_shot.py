@@ -55,7 +55,7 @@ class FewShotFinder:
         """Every example of another label serves as a counter-example."""
         examples = examples.within(self._size)
         usual = self._usual_scale(examples, label)
-        picture = self._encoded.at_scale(scale or usual)
+        picture = self._encoded.at_scale(scale or usual, full_tiles=True)
         shown = [self._encoded.example(picture, box) for box in examples.boxes]
         for crop in examples.saved.crops:
             shown.append(self._model.example(crop, crop_scale(crop, usual, self._counting)))

@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise, product
-from math import ceil
+from math import ceil, prod
 
 import numpy as np
 from PIL import Image
@@ -63,7 +63,10 @@ def plan_spans(cells: int, tiling: Tiling, step: int = 1) -> list[Span]:
     units, margin = cells // step, ceil(tiling.margin_cells / step)
     longest = max(tiling.tile_cells // step, 2 * margin + 1)
     count = max(1, ceil((units - 2 * margin) / (longest - 2 * margin)))
-    length = ceil((units + 2 * margin * (count - 1)) / count)
+    return _spans(units, count, ceil((units + 2 * margin * (count - 1)) / count), step)
+
+
+def _spans(units: int, count: int, length: int, step: int) -> list[Span]:
     starts = [i * (units - length) // max(count - 1, 1) for i in range(count)]
     seams = [0, *((before + length + after) // 2 for before, after in pairwise(starts)), units]
     return [
@@ -73,16 +76,29 @@ def plan_spans(cells: int, tiling: Tiling, step: int = 1) -> list[Span]:
 
 
 def plan_grid(rows: int, columns: int, tiling: Tiling, step: int = 1) -> list[list[Span]]:
-    """The spans of both axes. Tiles that are short along one may be longer along the other.
-
-    It is a tile's area that costs, and cutting costs more than the margins: a transformer that
-    sees half a photo finds a little less in it.
-    """
+    """The spans of both axes. It is area that costs, so a short tile may be wider than usual."""
     across = plan_spans(min(rows, columns), tiling, step)
     stretch = np.clip(tiling.tile_cells / len(across[0].seen), 1, _MOST_STRETCH)
     longer = tiling.model_copy(update={"tile_cells": int(stretch * tiling.tile_cells)})
     along = plan_spans(max(rows, columns), longer, step)
     return [across, along] if rows <= columns else [along, across]
+
+
+def fill_grid(grid: list[list[Span]], tiling: Tiling, step: int = 1) -> list[list[Span]]:
+    """The same number of tiles, overlapping more, so that each has nearly a full tile's area.
+
+    A transformer stretches its position embeddings over whatever it is given, and finds up to a
+    tenth fewer objects in a small tile than in the whole photo.
+    """
+    room = tiling.tile_cells**2 / prod(len(spans[0].seen) for spans in grid)
+    growth = room ** (1 / max(1, sum(len(spans) > 1 for spans in grid)))
+
+    def grown(spans: list[Span]) -> list[Span]:
+        cells, length = spans[-1].seen.stop, len(spans[0].seen)
+        longer = max(length, int(min(growth * length, _MOST_STRETCH * tiling.tile_cells, cells)))
+        return _spans(cells // step, len(spans), longer // step, step)
+
+    return [grown(spans) for spans in grid]
 
 
 class TiledPicture:
@@ -92,13 +108,21 @@ class TiledPicture:
     """
 
     def __init__(
-        self, image: Raster, scale: float, tiling: Tiling, stride: int, multiple: int
+        self,
+        image: Raster,
+        scale: float,
+        tiling: Tiling,
+        stride: int,
+        multiple: int,
+        full_tiles: bool = False,
     ) -> None:
         self.image, self.stride, self.size = image, stride, scaled(image.size, scale)
         self.factors = np.divide(self.size, image.size)
         """Along x and y: rounding the size makes them differ a little from `scale`."""
         self.columns, self.rows = (round_up(side, multiple) // stride for side in self.size)
         self._spans = plan_grid(self.rows, self.columns, tiling, multiple // stride)
+        if full_tiles:
+            self._spans = fill_grid(self._spans, tiling, multiple // stride)
         self.tiles = [Tile(*pair) for pair in product(*self._spans)]
 
     def origin(self, tile: Tile) -> Array:
