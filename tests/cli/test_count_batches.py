@@ -191,6 +191,22 @@ def test_changed_examples_and_a_changed_picture_are_counted_again(cli, monkeypat
     assert recounted() == 4
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse the name")
+def test_names_that_are_not_utf_8_resume_too(cli, monkeypatch):
+    names = Path("in/0.png").rename("caf\udce9.png"), videos.write("\udcff.mp4", [picture(1)])
+    lines, first = cli(*command(*names))[1], contents("out")
+    counted = watch_counting(monkeypatch)
+    assert (cli(*command(*names))[:2], counted, contents("out")) == ((0, lines), [], first)
+
+
+def test_settings_that_are_somebody_elses_are_left_alone(cli):
+    Path("out").mkdir()
+    Path("out/counts.settings.json").write_text("{}")
+    status, _, (note,) = cli(*command())
+    assert (status, "not as dotcount wrote it" in note) == (2, True)
+    assert Path("out/counts.settings.json").read_text() == "{}"
+
+
 def test_the_runtime_options_reach_the_model(cli, monkeypatch):
     given, load = [], local.load_counter
     monkeypatch.setattr(local, "load_counter", lambda *a: given.append(a[1]) or load(*a))

@@ -148,6 +148,13 @@ def test_a_mistake_is_said_once_for_the_whole_video(cli, arguments, status, caus
     assert (actual, len(lines), cause in note) == (status, 2 - status, True)
 
 
+def test_a_video_that_now_fails_loses_its_earlier_rows(cli):
+    cli(*command("--every", 9))
+    assert cli(*command("--every", 9, "--max-megapixels", 0.01))[0] == 1
+    (row,) = table()
+    assert (row["count"], "over the limit" in row["error"]) == ("", True)
+
+
 def test_without_the_extra_the_pictures_of_a_folder_are_still_counted(cli, monkeypatch):
     monkeypatch.setattr(errors, "find_spec", lambda name: name != "av")
     assert cli(*command())[0] == 2

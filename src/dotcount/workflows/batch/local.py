@@ -50,9 +50,10 @@ class Batch:
             last: Future[list[Outcome]] | None = None
             while fetched := upcoming.result():
                 step, part, read = fetched
-                if part and not read:
+                if part and not read:  # It is large, so nothing else is held meanwhile.
                     yield from last.result() if last else ()
-                    last, outcomes = None, keeper.keep(step, self.count_part(part))
+                    last = found = None
+                    outcomes = keeper.keep(step, self.count_part(part))
                     del fetched, part  # Its file holds the pixels.
                     upcoming = reader.submit(_fetch, steps)
                 else:

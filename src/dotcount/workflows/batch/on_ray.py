@@ -80,7 +80,9 @@ class RayBatch:
                 f"{needs['GPU']} GPUs; add a machine, lower --threads or use --device cpu"
             )
         workers = min(int(room), len(tasks))
-        request = replace(self._request, runtime=replace(runtime, threads=needs["CPU"]))
+        # With "auto", the workers of one machine would all take its first GPU.
+        runtime = replace(runtime, device="cuda" if needs["GPU"] else "cpu", threads=needs["CPU"])
+        request = replace(self._request, runtime=runtime)
         shipped = [name for name, path in SHIPPED.items() if path == request.model.path]
         model = shipped[0] if shipped else request.model.path.resolve()
         attempts = ray.remote(num_cpus=0, max_restarts=-1)(Attempts).remote()

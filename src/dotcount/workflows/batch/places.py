@@ -8,13 +8,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Literal, Self
+from typing import Literal
 
-from pydantic import BaseModel, ValidationError
-
-from dotcount.core.files import atomically, read_bytes, write_bytes
+from dotcount.core.files import atomically, write_bytes
 from dotcount.workflows.batch.outcome import Outcome
-from dotcount.workflows.batch.points_file import Origin, PointsFile, points_bytes
+from dotcount.workflows.batch.points_file import Origin, PointsFile, Record, points_bytes
 
 POINTS_SUFFIX = ".points.json"
 VIDEO_SUFFIX = ".video.json"
@@ -58,20 +56,13 @@ class PicturePlace:
                 self._marked.unlink(missing_ok=True)
 
 
-class VideoRecord(BaseModel):
+class VideoRecord(Record):
     """`NAME.video.json`: what the files beside it were made from."""
 
     format_version: Literal[1]
     origin: Origin
     frames: int | None
     """How many were counted. None unless the video was read to its end, and every file is whole."""
-
-    @classmethod
-    def read(cls, path: Path) -> Self | None:
-        """None if there is no file, or if it is somebody else's."""
-        with suppress(ValidationError):
-            return cls.model_validate_json(read_bytes(path)) if path.is_file() else None
-        return None
 
 
 class VideoPlace:

@@ -7,7 +7,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from functools import cache, partial
 from importlib.util import find_spec
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 from dotcount.core.errors import DotcountError
@@ -89,6 +89,7 @@ class Planner:
             if not self._folder:
                 yield from ((Step(part.task), part) for part in parts)
                 return
+            frames = chain([next(parts)], parts)  # What is refused now is not recalled either.
             place = self._folder.claim(VideoPlace, Outcome(video), self._origin(video, query))
             done = 0
             for span, outcome in stored_frames(place.source):
@@ -98,7 +99,9 @@ class Planner:
                 return
             end = Outcome(video)
             try:
-                yield from ((Step(part.task, 1, place), part) for part in islice(parts, done, None))
+                yield from (
+                    (Step(part.task, 1, place), part) for part in islice(frames, done, None)
+                )
             except DotcountError as error:
                 end = _failure(video, error)
             yield Step(end, 0, place, ends_video=True), None

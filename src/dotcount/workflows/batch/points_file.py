@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from dotcount.core.files import read_bytes
 from dotcount.workflows.batch.outcome import Outcome
@@ -23,7 +23,20 @@ class Origin(BaseModel):
         return before.path == self.path or has_moved
 
 
-class PointsFile(BaseModel):
+class Record(BaseModel):
+    """A file that dotcount wrote into a results folder."""
+
+    @classmethod
+    def read(cls, path: Path) -> Self | None:
+        """None if there is no file, or if it is somebody else's."""
+        try:
+            # Pydantic's own parser refuses the escapes of a file name that is not UTF-8.
+            return cls.model_validate(json.loads(read_bytes(path))) if path.is_file() else None
+        except (ValueError, RecursionError):
+            return None
+
+
+class PointsFile(Record):
     """A `count --json` line, with its origin."""
 
     format_version: Literal[1]
@@ -45,14 +58,6 @@ class PointsFile(BaseModel):
     latitude: float | None = None
     longitude: float | None = None
     origin: Origin
-
-    @classmethod
-    def read(cls, path: Path) -> Self | None:
-        """None if there is no file, or if it is somebody else's."""
-        try:
-            return cls.model_validate_json(read_bytes(path)) if path.is_file() else None
-        except ValidationError:
-            return None
 
     def outcome(self, image: Path) -> Outcome:
         extra = {"format_version", "image", "page", "origin"}

@@ -9,17 +9,15 @@ from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 from filelock import FileLock, Timeout
-from pydantic import BaseModel
 
 from dotcount.core.errors import DotcountError, UsageError
 from dotcount.core.files import remove_scratch_files, write_bytes, writing
-from dotcount.io.documents import read_json
 from dotcount.io.folders import numbered
 from dotcount.workflows.batch import places
 from dotcount.workflows.batch.counts_table import CountsTable, Rows
 from dotcount.workflows.batch.outcome import Outcome
 from dotcount.workflows.batch.places import PicturePlace, Place, VideoPlace, VideoRecord
-from dotcount.workflows.batch.points_file import Origin, PointsFile
+from dotcount.workflows.batch.points_file import Origin, PointsFile, Record
 
 SETTINGS = "counts.settings.json"
 LOCK = ".counts.lock"
@@ -31,7 +29,7 @@ _TABLE_SHARE = 0.02
 P = TypeVar("P", PicturePlace, VideoPlace)
 
 
-class _Settings(BaseModel):
+class _Settings(Record):
     format_version: Literal[1] = 1
     runs: list[dict[str, Any]]
 
@@ -86,9 +84,12 @@ class ResultsFolder:
     def record(self, run: Mapping[str, Any]) -> None:
         """Note how a run was asked for. This also shows at once that the folder is writable."""
         path, latest = self.path / SETTINGS, json.loads(json.dumps(run, default=str))
-        expected = "dotcount's settings, or no such file"
-        before = read_json(path, _Settings, expected).runs if os.path.isfile(path) else []
-        settings = _Settings(runs=[*(each for each in before if each != latest), latest])
+        before = _Settings.read(path) if os.path.isfile(path) else _Settings(runs=[])
+        if not before:
+            raise UsageError(
+                f"{path}: is not as dotcount wrote it; move it, or choose another --out"
+            )
+        settings = _Settings(runs=[*(each for each in before.runs if each != latest), latest])
         write_bytes(path, f"{json.dumps(settings.model_dump(), indent=2)}\n".encode())
 
     def claim(self, kind: type[P], task: Outcome, origin: Origin) -> P:
