@@ -23,7 +23,10 @@ class Normalize(nn.Module):
         self.register_buffer("std", 255 * torch.tensor(std), persistent=False)
 
     def forward(self, pixels: Tensor) -> Tensor:
-        return ((pixels.float() - self.mean) / self.std).permute(0, 3, 1, 2)
+        # ONNX Runtime is slow along an axis of three, and would put it last again unless flattened.
+        planes = pixels.permute(0, 3, 1, 2).flatten(2).float()
+        planes = (planes - self.mean[:, None]) / self.std[:, None]
+        return planes.unflatten(2, pixels.shape[1:3]).to(memory_format=torch.channels_last)
 
 
 class FeatureExtractor(nn.Module):

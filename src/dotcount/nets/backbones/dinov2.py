@@ -21,6 +21,12 @@ def _group(**modules: nn.Module) -> nn.ModuleDict:
     return nn.ModuleDict(modules)
 
 
+def _bicubic_weights(cells: int, device: torch.device) -> Tensor:
+    """[cells, _TRAINED_GRID]. ONNX Runtime multiplies by these far faster than it resizes."""
+    identity = torch.eye(_TRAINED_GRID, device=device)[None, None]
+    return F.interpolate(identity, size=(cells, _TRAINED_GRID), mode="bicubic")[0, 0]
+
+
 class _Embeddings(nn.Module):
     def __init__(self) -> None:
         super().__init__()
@@ -32,7 +38,8 @@ class _Embeddings(nn.Module):
     def forward(self, image: Tensor) -> Tensor:
         patches = self.patch_embeddings["projection"](image)  # [B, C, rows, columns]
         trained = self.position_embeddings[:, 1:].mT.reshape(1, WIDTH, _TRAINED_GRID, _TRAINED_GRID)
-        patches = patches + F.interpolate(trained, size=patches.shape[2:], mode="bicubic")
+        down, across = (_bicubic_weights(cells, image.device) for cells in patches.shape[2:])
+        patches = patches + down @ trained @ across.mT
         summary = self.cls_token + self.position_embeddings[:, :1]
         return torch.cat([summary.expand(image.shape[0], -1, -1), patches.flatten(2).mT], dim=1)
 
