@@ -1,46 +1,86 @@
-"""Measure a finished run on its benchmarks, and make it the package's model."""
+"""Calibrate a finished run, measure it on its benchmarks, and make it the package's model."""
 
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 import typer
+from objects import HELD_OUT, training_sets
 
 import dotcount
 from dotcount.core.manifest import BACKBONE_FILE, Measurement
+from dotcount.export.int8.calibration import int8_graphs
+from dotcount.export.model import trace_graphs
 from dotcount.inference.model_folder import SHIPPED, ModelFolder, write_model
+from dotcount.io.datasets import read_dataset
+from dotcount.io.datasets.splits import split_samples
 
 app = typer.Typer()
+
+
+class Benchmark(NamedTuple):
+    """A set to score on."""
+
+    name: str
+    path: Path
+    split: str
+    note: str = ""
 
 
 @app.command()
 def crowd(run: Path, data: Path, part_b: Path) -> None:
     """The arguments are those of recipes/crowd.py."""
     parts = {"ShanghaiTech A": data / "ShanghaiTech" / "part_A", "ShanghaiTech B": part_b}
-    measured = [_measure(run, name, path, "test") for name, path in parts.items()]
-    _ship(run, "crowd", "marks every head in a crowd; takes no examples (CAAPN).", measured)
+    benchmarks = [Benchmark(name, path, "test") for name, path in parts.items()]
+    description = "marks every head in a crowd; takes no examples (CAAPN)."
+    _ship(run, "crowd", description, parts.values(), benchmarks)
 
 
 @app.command()
 def objects(run: Path, data: Path) -> None:
     """The arguments are those of recipes/objects.py."""
     note = "Reduced photos: not comparable with published FSC-147 scores."
-    measured = [_measure(run, "fsc147-sample", data / "fsc147-sample", "val", note)]
-    for name in ("nanoshapes", "pears", "pills", "xiangqi"):
-        measured.append(_measure(run, name, data / "objects" / name, "all", "Never trained on."))
-    _ship(run, "objects", "counts anything from a few boxed examples (SQLNet).", measured)
+    benchmarks = [
+        Benchmark("fsc147-sample", data / "fsc147-sample", "val", note),
+        *(Benchmark(n, data / "objects" / n, "all", "Never trained on.") for n in HELD_OUT),
+    ]
+    description = "counts anything from a few boxed examples (SQLNet)."
+    _ship(run, "objects", description, training_sets(data), benchmarks)
 
 
-def _measure(run: Path, name: str, path: Path, split: str, note: str = "") -> Measurement:
-    scores = dotcount.evaluate(path, run, split=split, progress=True).to_dict()
-    print(name, scores, flush=True)
-    return Measurement(data=name, split=split, scores=scores, note=note)
-
-
-def _ship(run: Path, name: str, description: str, measured: list[Measurement]) -> None:
-    source = ModelFolder.find(run)
-    files = source.read_files()
+def calibrated_files(source: ModelFolder, trained_on: Iterable[Path]) -> dict[str, bytes]:
+    """A model's own files, with its graphs traced by today's code and calibrated afresh."""
+    config, files = source.manifest.config, source.read_files()
+    samples = [s for path in trained_on for s in split_samples(read_dataset(path), "train")]
+    files |= trace_graphs(config, files)
+    if not (twin := int8_graphs(config, files, samples)):
+        raise SystemExit(f"{source.path}: does not count in int8 as it does in fp32")
     files.pop(BACKBONE_FILE, None)
+    return files | twin
+
+
+def _ship(
+    run: Path,
+    name: str,
+    description: str,
+    trained_on: Iterable[Path],
+    benchmarks: Sequence[Benchmark],
+) -> None:
+    source = ModelFolder.find(run)
+    files = calibrated_files(source, trained_on)
+    with TemporaryDirectory() as candidate:
+        write_model(Path(candidate), source.manifest, files)
+        measured = [_measure(candidate, benchmark) for benchmark in benchmarks]
     changes = {"description": description, "measurements": measured}
     write_model(SHIPPED[name], source.manifest.model_copy(update=changes), files)
+
+
+def _measure(model: str, benchmark: Benchmark) -> Measurement:
+    name, path, split, note = benchmark
+    scores = dotcount.evaluate(path, model, split=split, device="cpu", progress=True).to_dict()
+    print(name, scores, flush=True)
+    return Measurement(data=name, split=split, scores=scores, note=note)
 
 
 if __name__ == "__main__":

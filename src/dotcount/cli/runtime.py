@@ -1,13 +1,19 @@
-"""The options that say where and how a model runs."""
+"""The options that say where and how a model runs. `Runtime` checks their values."""
 
 from typing import Annotated
 
 import typer
 
-Device = Annotated[str, typer.Option(help="auto, cpu or cuda.")]
+Device = Annotated[
+    str, typer.Option(metavar="auto|cpu|cuda", help="auto takes an NVIDIA GPU if it can.")
+]
 Precision = Annotated[
-    str, typer.Option(help="auto, or fp32 for counts that must agree between processors.")
+    str,
+    typer.Option(
+        metavar="auto|fp32",
+        help="auto is the quickest. fp32 is for counts that must agree between processors.",
+    ),
 ]
 Threads = Annotated[
-    int | None, typer.Option(help="By default, one for each usable core.")
+    int | None, typer.Option(metavar="N", help="By default, one for each usable core.")
 ]

@@ -12,7 +12,7 @@ from dotcount.core.errors import DotcountError
 from dotcount.core.geometry import Array
 from dotcount.export.graphs import export_graph
 from dotcount.export.probes import probes
-from dotcount.inference.engines import Engine
+from dotcount.inference.engines import Engine, graph_file
 from dotcount.inference.engines.onnx_runtime import OnnxEngine
 from dotcount.inference.engines.pytorch import TorchEngine
 from dotcount.inference.model_folder import ModelFolder, write_new_model
@@ -40,7 +40,7 @@ def trace_graphs(
     graphs = {}
     for name, graph in network.graphs().items():
         inputs = next(inputs for probed, inputs in cases if probed == name)
-        graphs[f"{name}.onnx"] = export_graph(network, graph, inputs, _free_axes(config), files)
+        graphs[graph_file(name)] = export_graph(network, graph, inputs, _free_axes(config), files)
     verify(OnnxEngine(config.graphs, {**files, **graphs}), reference, cases)
     return graphs
 

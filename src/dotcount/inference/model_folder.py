@@ -19,6 +19,7 @@ from dotcount.core.manifest import (
     WEIGHTS_FILE,
     Manifest,
 )
+from dotcount.inference.engines import graph_file
 from dotcount.io.documents import read_json
 
 SHIPPED = {name: Path(__file__).parents[1] / "weights" / name for name in ("objects", "crowd")}
@@ -54,7 +55,8 @@ class ModelFolder:
     def read_files(self) -> dict[str, bytes]:
         """The weights and graphs, checked against their hashes, with any hub backbone."""
         config, hashes = self.manifest.config, self.manifest.sha256
-        names = (WEIGHTS_FILE, *(f"{graph}.onnx" for graph in config.graphs))
+        twins = (graph_file(graph, int8=True) for graph in config.graphs)
+        names = (WEIGHTS_FILE, *map(graph_file, config.graphs), *(t for t in twins if t in hashes))
         files = {name: self._read(name, hashes.get(name)) for name in names}
         if hub_file := HUB_BACKBONES.get(config.backbone.name):
             is_here = (self.path / BACKBONE_FILE).exists()

@@ -6,17 +6,23 @@ import numpy as np
 import onnxruntime
 
 from dotcount.core.geometry import Array
+from dotcount.inference.engines import graph_file
+from dotcount.inference.engines.cores import core_limit
 
 _ERRORS_ONLY = 3
 
 
-class OnnxEngine:
-    """See `Engine`. The graphs' tensors are taken from the safetensors among `files`."""
+class Session:
+    """One graph, whose tensors are taken from the safetensors among `files`."""
 
-    def __init__(self, graphs: Iterable[str], files: Mapping[str, bytes]) -> None:
+    def __init__(
+        self, graph: bytes, files: Mapping[str, bytes], threads: int | None = None
+    ) -> None:
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.log_severity_level = _ERRORS_ONLY
+        # With 0 it takes every physical core, even those that the process may not use.
+        options.intra_op_num_threads = threads or core_limit() or 0
         # Each graph has its own threads, which would otherwise spin while another graph works.
         options.add_session_config_entry("session.force_spinning_stop", "1")
         self._tensors = {
@@ -29,16 +35,33 @@ class OnnxEngine:
             list(self._tensors.values()),
             list(map(len, self._tensors.values())),
         )
+        self._session = onnxruntime.InferenceSession(
+            graph, options, providers=["CPUExecutionProvider"]
+        )
+        self._outputs = [spec.name for spec in self._session.get_outputs()]
+
+    def run(self, inputs: Mapping[str, Array]) -> dict[str, Array]:
+        """Every output, by name."""
+        return dict(zip(self._outputs, self._session.run(None, inputs), strict=True))
+
+
+class OnnxEngine:
+    """See `Engine`. With `int8`, a graph that has such a twin among `files` gives way to it."""
+
+    def __init__(
+        self,
+        graphs: Iterable[str],
+        files: Mapping[str, bytes],
+        int8: bool = False,
+        threads: int | None = None,
+    ) -> None:
         self._sessions = {
-            graph: onnxruntime.InferenceSession(
-                files[f"{graph}.onnx"], options, providers=["CPUExecutionProvider"]
+            graph: Session(
+                files.get(graph_file(graph, int8), files[graph_file(graph)]), files, threads
             )
             for graph in graphs
         }
 
     def run(self, graph: str, **inputs: Array) -> dict[str, Array]:
-        session = self._sessions[graph]
-        outputs = session.run(None, {name: array[None] for name, array in inputs.items()})
-        return {
-            spec.name: array[0] for spec, array in zip(session.get_outputs(), outputs, strict=True)
-        }
+        outputs = self._sessions[graph].run({name: array[None] for name, array in inputs.items()})
+        return {name: array[0] for name, array in outputs.items()}
