@@ -18,23 +18,25 @@ from dotcount.io.drawing.captions import (
 )
 from dotcount.io.drawing.dots import colour_of, dot, draw_dots
 from dotcount.io.images import Raster, in_memory, scaled
+from dotcount.io.images.raster import resize_in_blocks
 
 _LEAST_SIDE = 160
 """Of the longer side, for the count to fit."""
 _PIXELS_A_DOT = 64
-_MOST_PIXELS = 80e6
+_MOST_PIXELS = 50e6
+"""It is in memory twice, beside the picture and the model."""
 _LONGEST_SIDE = 65_000
 """A JPEG holds little more."""
 _SHADE = (0, 0, 0, 110)
 
 
 def resize_for_marks(image: Raster, count: int) -> Image.Image:
-    """Enlarge a picture that has no room for its marks, and reduce one that viewers refuse."""
+    """Enlarge a picture that has no room for its marks, and reduce a very large one."""
     area, longest = image.width * image.height, max(image.size)
     needed = math.ceil(max(_LEAST_SIDE / longest, math.sqrt(count * _PIXELS_A_DOT / area)))
     factor = min(needed, math.sqrt(_MOST_PIXELS / area), _LONGEST_SIDE / longest)
     size = scaled(image.size, factor)
-    return in_memory(image) if size == image.size else image.resize(size)
+    return in_memory(image) if size == image.size else resize_in_blocks(image, size)
 
 
 def mark(image: Image.Image, result: Result, examples: Examples) -> Image.Image:

@@ -102,6 +102,13 @@ def in_memory(image: Raster) -> Image.Image:
     return image if isinstance(image, Image.Image) else image.resize(image.size)
 
 
+def resize_in_blocks(image: Raster, size: Size) -> Image.Image:
+    """Pillow's own resizing holds a third picture between its two passes."""
+    if isinstance(image, Image.Image):
+        return WindowedImage(image.size, image.crop).resize(size)
+    return image.resize(size)
+
+
 def overview(image: Raster) -> Image.Image:
     """A picture that is in memory as it is, and an even sample of the pixels of any other.
 
