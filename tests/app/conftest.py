@@ -68,7 +68,7 @@ def browser():
 
 @pytest.fixture
 def visit(browser):
-    """Opens an address in a new tab. A script's fault, or a request to elsewhere, fails the test."""
+    """Opens an address in a new tab. A script's fault or an outside request fails the test."""
     context, faults = browser.new_context(viewport={"width": 1280, "height": 720}), []
 
     def open_tab(address):

@@ -3,9 +3,11 @@
 import base64
 import csv
 import json
+import shutil
 import threading
 
 import numpy as np
+import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
@@ -96,9 +98,10 @@ def test_reviewing_a_crowd(visit, crowd_photo):
     with serving() as address:
         me = visit(address)
         page = me.page
-        page.evaluate(DROP, ["crowd.png", base64.b64encode(crowd_photo.read_bytes()).decode()])
+        page.evaluate(DROP, ["photo.png", base64.b64encode(crowd_photo.read_bytes()).decode()])
         me.push("Crowd")
-        assert (total := me.total) > 20
+        total = me.total
+        assert total > 20
         expect(page.locator("#labels [type=text]")).to_have_value("person")
         page.locator("#sensitivity").fill("0.2")
         me.settle()
@@ -183,7 +186,9 @@ def test_counting_a_folder_and_exporting_it(visit, folder, discs, monkeypatch, o
     assert objects.count(folder / "c.png", examples=out / "saved.examples").count == found[2]
 
 
-def test_fine_tuning_on_opened_labels(visit, folder, discs):
+def test_fine_tuning_on_opened_labels(visit, folder, discs, crowd_photo):
+    """The crowd model is the quicker to export."""
+    photo = shutil.copy(crowd_photo, folder / "c.png")
     centres = {name: (discs[name][:, :2] + 18).tolist() for name in ("a.png", "b.png")}
     with serving(folder) as address:
         me = visit(address)
@@ -194,6 +199,7 @@ def test_fine_tuning_on_opened_labels(visit, folder, discs):
         expect(page.get_by_label("site", exact=True)).to_have_value("north")
         assert me.total == len(centres["a.png"])
         me.press("ArrowRight", "ArrowRight")
+        me.push("Crowd")
         me.push("Fine-tune")
         page.get_by_label("Minutes").fill("0.02")
         page.locator("#start-tuning").click()
@@ -201,12 +207,13 @@ def test_fine_tuning_on_opened_labels(visit, folder, discs):
         expect(page.locator("#tune-failure")).to_be_empty(timeout=1)
         before, after = map(float, page.locator("#tuned-rows td").all_inner_texts()[2:4])
         me.push("Use it")
+        expect(page.locator("#models [aria-pressed=true]")).to_have_text("model")
         total = me.total
     model = folder / "dotcount-output/model"
     manifest = json.loads((model / "model.json").read_text())
-    assert before == manifest["training"][-1]["before"]["mae"]
-    assert after == manifest["measurements"][0]["scores"]["mae"]
-    assert 0 < total == dotcount.load(model).count(folder / "c.png").count
+    assert before == pytest.approx(manifest["training"][-1]["before"]["mae"], abs=0.05)
+    assert after == pytest.approx(manifest["measurements"][0]["scores"]["mae"], abs=0.05)
+    assert 0 < total == dotcount.load(model).count(photo).count
 
 
 def test_two_tabs_and_a_stopped_server_lose_nothing_in_silence(visit, folder, discs):

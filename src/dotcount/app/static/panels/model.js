@@ -25,7 +25,7 @@ function render() {
   );
   byId("from-examples").hidden = !takesExamples();
   byId("from-heads").hidden = takesExamples();
-  teaching.checked = view.teaches;
+  if (!state.saving) teaching.checked = view.teaches;
 
   const examples = [...(picture?.examples ?? []), ...(picture?.borrowed ?? [])];
   const saved = examples.filter((example) => example.crop);
