@@ -15,7 +15,7 @@ from dotcount.cli.convert import FORMAT_NAMES, From
 from dotcount.cli.report import report
 from dotcount.cli.runtime import Device, Precision, Threads
 from dotcount.core.errors import UsageError, require_extra
-from dotcount.core.reading import Reading
+from dotcount.core.reading import MAX_MEGAPIXELS, Reading
 from dotcount.core.runtime import Runtime
 
 if TYPE_CHECKING:
@@ -54,7 +54,10 @@ def count(
         typer.Option(metavar="SECONDS", help="Count a frame of a video this often, and not all."),
     ] = None,
     channels: query.Channels = None,
-    max_megapixels: query.MaxMegapixels = None,
+    max_megapixels: Annotated[
+        float | None,
+        typer.Option(help=f"Refuse a larger picture. By default {MAX_MEGAPIXELS}, unless tiled."),
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print a JSON line a picture.")] = False,
     out: Annotated[
         Path | None, typer.Option(help="A folder for counts.csv, the points and marked pictures.")

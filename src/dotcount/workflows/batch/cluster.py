@@ -6,7 +6,6 @@ import socket
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from unittest import mock
 from urllib.parse import urlsplit
 
 from dotcount.core.errors import DotcountError
@@ -35,6 +34,8 @@ class Attempts:
 @contextmanager
 def connected(address: str | None) -> Iterator[dict[str, float]]:
     """Yield the cluster's resources. With no address, it lasts as long as this context."""
+    from unittest import mock  # Slow to import, and every count imports this module.
+
     if address and address != "auto":
         _check_answers(address)
     with ExitStack() as stack:

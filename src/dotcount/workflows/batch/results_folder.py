@@ -8,8 +8,6 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
-from filelock import FileLock, Timeout
-
 from dotcount.core.errors import DotcountError, UsageError
 from dotcount.core.files import remove_scratch_files, write_bytes, writing
 from dotcount.io.folders import numbered
@@ -54,6 +52,8 @@ class ResultsFolder:
     @contextmanager
     def locked(self) -> Iterator[None]:
         """Keep other runs out. The system drops the lock with its process, so a kill frees it."""
+        from filelock import FileLock, Timeout  # Slow to import, and of no use without --out.
+
         lock = FileLock(self.path / LOCK, timeout=0)
         with writing(self.path):
             self.path.mkdir(parents=True, exist_ok=True)
