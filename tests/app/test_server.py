@@ -159,6 +159,12 @@ def test_moved_and_changed_pictures_keep_their_work(tab, folder):
     assert tab.view["picture"]["dots"] == [[5, 6, 0, None]]
 
 
+def test_an_edit_that_cannot_be_saved_says_so(tab, folder):
+    (folder / "dotcount.project").unlink()
+    assert "nothing can be saved" in error_of(tab.edit("add", point=[5, 6], label=0))
+    assert not tab.show()["picture"]["dots"]
+
+
 def test_tiles_show_a_stacks_first_page_and_a_tiled_tiff(tab, folder):
     pixels = np.zeros((600, 1101), np.uint8)
     pixels[:, 1024:] = 200

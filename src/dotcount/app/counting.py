@@ -1,6 +1,7 @@
 """Asking a model for a picture's proposals."""
 
 import threading
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -10,9 +11,10 @@ import numpy as np
 from dotcount.app.pictures import Pictures
 from dotcount.app.state import WIDEST_SENSITIVITY
 from dotcount.core.config import CaapnConfig, SqlnetConfig
+from dotcount.core.errors import DotcountError
 from dotcount.core.examples import Examples
 from dotcount.core.geometry import Array, Size
-from dotcount.core.manifest import MANIFEST_FILE
+from dotcount.core.manifest import MANIFEST_FILE, Manifest
 from dotcount.core.result import Result
 from dotcount.core.saved_examples import NEUTRAL_SENSITIVITY
 from dotcount.inference.counter import Counter, Scene
@@ -57,7 +59,18 @@ class Models:
             cache.cache_clear()
 
     def takes_examples(self, model: str) -> bool:
-        return not isinstance(self.folder(model).manifest.config, CaapnConfig)
+        manifest = self.manifest(model)
+        return not (manifest and isinstance(manifest.config, CaapnConfig))
+
+    def needs_examples(self, model: str) -> bool:
+        manifest = self.manifest(model)
+        return self.takes_examples(model) and not (manifest and manifest.examples)
+
+    def manifest(self, model: str) -> Manifest | None:
+        """None for a model that has gone, which must not stop work by hand. Counting says why."""
+        with suppress(DotcountError):
+            return self.folder(model).manifest
+        return None
 
     def counter(self, model: str) -> Counter:
         with self._loading:

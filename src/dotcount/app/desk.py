@@ -34,11 +34,11 @@ class Desk:
         """If the new folder cannot be opened, the old one stays."""
         with self._switching:
             if self.opened and self.opened.folder == folder.resolve():
-                return self.opened.pictures.rescan()
-            project = Project(folder)
-            self.close()
-            self.opened = project
-        return None
+                self.opened.pictures.rescan()
+            else:
+                project = Project(folder)
+                self.close()
+                self.opened = project
 
     def close(self) -> None:
         if self.job:

@@ -6,6 +6,7 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
+from dotcount.app.pictures import as_text
 from dotcount.core.errors import DotcountError
 from dotcount.core.files import atomically, fingerprint
 from dotcount.core.labels import LabelledPicture
@@ -28,7 +29,7 @@ def browse(typed: str) -> dict[str, Any]:
     return {
         "path": str(folder),
         "parent": str(folder.parent) if folder.parent != folder else None,
-        "folders": [{"name": each.name, "path": str(each)} for each in inner],
+        "folders": [{"name": as_text(each.name), "path": as_text(each)} for each in inner],
         "pictures": sum(entry.suffix.lower() in IMAGE_SUFFIXES for entry in entries),
     }
 

@@ -35,7 +35,7 @@ class Pictures:
     def rescan(self) -> None:
         """A link that leads out of the folder is passed over."""
         paths = filter(self._is_inside, list_images(self.folder))
-        self.names = {_text(path.relative_to(self.folder).as_posix()): path for path in paths}
+        self.names = {as_text(path.relative_to(self.folder).as_posix()): path for path in paths}
 
     def path(self, name: str) -> Path:
         path = self.names.get(name)
@@ -99,9 +99,9 @@ def _jpeg(image: Image.Image) -> bytes:
     return content.getvalue()
 
 
-def _text(name: str) -> str:
+def as_text(name: str | Path) -> str:
     """Linux allows a name that is not Unicode, and JSON does not."""
-    return name.encode(errors="backslashreplace").decode()
+    return str(name).encode(errors="backslashreplace").decode()
 
 
 def _stamp(path: Path) -> tuple[int, int]:

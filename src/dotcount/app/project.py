@@ -17,7 +17,6 @@ from dotcount.app.store import FILE_NAME, Store
 from dotcount.core.errors import DotcountError
 from dotcount.core.examples import Examples
 from dotcount.core.saved_examples import MOST_CROPS, Crop, SavedExamples
-from dotcount.inference.model_folder import SHIPPED
 from dotcount.io.examples_file import cut_crops
 
 TROUBLES = {
@@ -57,7 +56,7 @@ class Project:
         """A crowd model needs no examples, and a fine-tuned one brings its own."""
         sheets, model = self.store.sheets.values(), self.settings.model
         shown = any(e.label is not None for sheet in sheets for e in sheet.examples)
-        return shown or model not in SHIPPED or not self.models.takes_examples(model)
+        return shown or not self.models.needs_examples(model)
 
     def trouble(self, name: str) -> str | None:
         """A key of `TROUBLES`."""

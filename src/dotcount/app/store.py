@@ -1,5 +1,6 @@
 """The project file. SQLite writes one picture's work without rewriting the rest, or losing any."""
 
+import os
 import sqlite3
 import uuid
 from collections.abc import Iterator
@@ -80,7 +81,7 @@ class Store:
         documents: dict[str, Record | None] = {**change.sheets}
         if change.settings:
             documents[_SETTINGS] = change.settings
-        with self._explained(), self._db:
+        with self._writing():
             if title:
                 self._start_step(title, list(documents))
             for name, document in documents.items():
@@ -102,7 +103,7 @@ class Store:
         """Redo if `undone`, or else undo. Returns the pictures that it touched."""
         if not (step := self.next_step(undone)):
             return []
-        with self._explained(), self._db:
+        with self._writing():
             query = "SELECT name, body FROM others WHERE step = ?"
             bodies = dict(self._db.execute(query, step[:1]))
             self._db.execute("DELETE FROM others WHERE step = ?", step[:1])
@@ -117,7 +118,7 @@ class Store:
 
     def add_blob(self, body: bytes) -> int:
         """Keep what is large and never changes apart from the sheets, which history copies."""
-        with self._explained(), self._db:
+        with self._writing():
             return self._db.execute("INSERT INTO blobs (body) VALUES (?)", (body,)).lastrowid or 0
 
     def blob(self, number: int) -> bytes:
@@ -167,6 +168,17 @@ class Store:
             self.sheets[name] = document
         else:
             self.sheets.pop(name, None)
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        """One transaction. SQLite would go on writing to a deleted file, and say nothing."""
+        if not os.path.isfile(self._path):
+            raise DotcountError(
+                f"{self._path}: was moved or deleted, so nothing can be saved; "
+                "put it back, or start dotcount again"
+            )
+        with self._explained(), self._db:
+            yield
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

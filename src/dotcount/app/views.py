@@ -1,6 +1,5 @@
 """The state as the page takes it. `static/types.d.ts` describes the same shapes."""
 
-from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
 
@@ -8,6 +7,7 @@ import numpy as np
 
 from dotcount.app.jobs import Job
 from dotcount.app.lessons import borrowed_examples, own_examples
+from dotcount.app.pictures import as_text
 from dotcount.app.project import TROUBLES, Project
 from dotcount.core.errors import DotcountError
 from dotcount.inference.model_folder import SHIPPED
@@ -23,7 +23,7 @@ def view(project: Project, name: str, job: Job | None) -> Json:
         undo, redo = (project.store.next_step(undone) for undone in (False, True))
         models = [_model(project, model) for model in project.models.names()]
         return {
-            "folder": str(project.folder),
+            "folder": as_text(project.folder),
             "revision": project.store.revision,
             "undo": undo and undo[1],
             "redo": redo and redo[1],
@@ -40,17 +40,15 @@ def view(project: Project, name: str, job: Job | None) -> Json:
 
 
 def _model(project: Project, model: str) -> Json | None:
-    """None for one that cannot be read."""
-    with suppress(DotcountError):
-        manifest = project.models.folder(model).manifest
-        is_tuned = model not in SHIPPED and manifest.training and manifest.measurements
-        return {
-            "id": model,
-            "takesExamples": project.models.takes_examples(model),
-            "before": manifest.training[-1].before if is_tuned else None,
-            "after": manifest.measurements[0].scores if is_tuned else None,
-        }
-    return None
+    if not (manifest := project.models.manifest(model)):
+        return None
+    is_tuned = model not in SHIPPED and manifest.training and manifest.measurements
+    return {
+        "id": model,
+        "takesExamples": project.models.takes_examples(model),
+        "before": manifest.training[-1].before if is_tuned else None,
+        "after": manifest.measurements[0].scores if is_tuned else None,
+    }
 
 
 def _row(project: Project, name: str) -> Json:

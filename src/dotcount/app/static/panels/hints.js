@@ -18,6 +18,10 @@ function hint(picture) {
     const cells = picture.grid[0] * picture.grid[1];
     return `Cell ${picture.seen.length + 1} of ${cells}. Click to add or delete dots.`;
   }
+  if (state.counting && !picture.counted) {
+    const mayDownload = view?.model === "objects" && !view.pictures.some((row) => row.count);
+    return mayDownload ? "Counting… The very first count downloads the model." : "Counting…";
+  }
   if (state.hidden) return "The dots are hidden. Press H to show them.";
   if (picture.status === "uncountable") return "Uncountable: it exports as a blank, not as 0.";
   if (picture.status === "checked")
@@ -41,8 +45,7 @@ function render() {
   const { picture, doubt, cell } = state;
   byId("hint").hidden = !picture;
   if (!picture) return;
-  const isFirstCount = state.counting && !picture.counted;
-  byId("hint-text").textContent = isFirstCount ? "Counting…" : hint(picture);
+  byId("hint-text").textContent = hint(picture);
   byId("hint").classList.toggle("first", !state.view?.canCount && !picture.tally);
   byId("hint-doubt").hidden = !doubt;
   byId("hint-sweep").hidden = cell === null;

@@ -9,7 +9,7 @@ import { activeTool, click, dotAt, drag } from "./tools.js";
 const SLIP = 5;
 
 let isSpaceDown = false;
-/** @type {{start: Point, last: Point, pans: boolean, gesture?: Gesture | null} | null} */
+/** @type {{start: Point, last: Point, pans: boolean, isLeaving: boolean, gesture?: Gesture | null} | null} */
 let press = null;
 
 /**
@@ -34,7 +34,9 @@ function pointAt(place) {
 function onDown(event) {
   if (!state.picture) return;
   const start = placeOf(event);
-  press = { start, last: start, pans: isSpaceDown || event.button !== 0 };
+  // A click that leaves a text field is not meant as a dot.
+  const isLeaving = Boolean(document.activeElement?.matches("input[type=text]"));
+  press = { start, last: start, pans: isSpaceDown || event.button !== 0, isLeaving };
   canvas.setPointerCapture(event.pointerId);
 }
 
@@ -55,7 +57,8 @@ function onMove(event) {
 /** @param {PointerEvent} event */
 function onUp(event) {
   if (press?.gesture) press.gesture.end(pointAt(placeOf(event)));
-  else if (press && press.gesture === undefined && !press.pans) click(pointAt(press.start));
+  else if (press && press.gesture === undefined && !press.pans && !press.isLeaving)
+    click(pointAt(press.start));
   abandon();
 }
 
