@@ -208,7 +208,11 @@ def test_every_format_is_written_and_opens_again(tab, folder):
 
 
 def test_labels_for_other_pictures_or_in_no_format_are_refused(tab):
-    for content, cause in ((b"image,x,y\nq.png,5,6", "other pictures (q.png)"), (b"?", "header")):
+    for content, cause in (
+        (b"image,x,y\nq.png,5,6", "other pictures (q.png)"),
+        (b"image,x,y\n", "holds no labels"),
+        (b"?", "header"),
+    ):
         error = error_of(tab.send("labels", content=content, name="dots.csv", checked=False))
         assert error.startswith("dots.csv: ")
         assert cause in error

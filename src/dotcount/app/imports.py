@@ -20,6 +20,8 @@ def open_labels(project: Project, source: Path, are_checked: bool) -> list[str]:
     labels = read_labels(source, images=project.folder)
     names = {path: name for name, path in project.pictures.names.items()}
     entries = [(names[e.path], e) for e in labels.pictures if e.path in names]
+    if not labels.pictures:
+        raise DotcountError(f"{source.name}: holds no labels; export them again")
     if not entries:
         raise DotcountError(
             f"{source.name}: is for other pictures ({some(e.title for e in labels.pictures)}); "

@@ -25,7 +25,7 @@ function paint() {
   pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
   pen.clearRect(0, 0, width, height);
   const { picture } = state;
-  if (!picture) return;
+  if (!(picture && across && down)) return;
   drawPicture(pen, picture, repaint);
   drawRegions(pen, picture);
   drawGrid(pen, picture);
