@@ -3,6 +3,7 @@
 Both sides of a ratio are timed in turns, so that a busy spell slows them alike.
 """
 
+import collections
 import shutil
 import subprocess
 import sys
@@ -50,13 +51,13 @@ class Watched:
 
     def __init__(self, engine: Engine) -> None:
         self._engine, self.seconds = engine, 0.0
-        self.calls: list[tuple[str, dict[str, tuple[int, ...]]]] = []
+        self.calls: collections.Counter[tuple] = collections.Counter()
 
     def run(self, graph: str, **inputs: Array) -> dict[str, Array]:
         start = time.perf_counter()
         outputs = self._engine.run(graph, **inputs)
         self.seconds += time.perf_counter() - start
-        self.calls.append((graph, {name: array.shape for name, array in inputs.items()}))
+        self.calls[graph, tuple((name, array.shape) for name, array in inputs.items())] += 1
         return outputs
 
 
@@ -78,7 +79,10 @@ class Model:
 
     def row(self, matrix_rate: float) -> str:
         network = saved_network(self._folder.manifest.config, self._folder.read_files())
-        operations = 2 * sum(multiply_adds(network, *call)["Global"] for call in self.engine.calls)
+        operations = sum(
+            2 * times * multiply_adds(network, graph, dict(shapes))["Global"]
+            for (graph, shapes), times in self.engine.calls.items()
+        )
         outside, rate = 1 - self.engine.seconds / self.seconds, operations / self.engine.seconds
         return f"| `{self.name}` | {outside:.0%} | {rate / 1e9:.0f} | {matrix_rate / 1e9:.0f} |"
 
@@ -164,7 +168,7 @@ def matrix_product_rate() -> float:
     return 2 * MATRIX_SIDE**3 / min(seconds(lambda: matrix @ matrix) for _ in range(20))
 
 
-def main(data: Path, threads: int = 2, precision: str = "auto", photos: int = 60) -> None:
+def main(data: Path, threads: int = 2, precision: str = "auto", photos: int = 40) -> None:
     """DATA holds ShanghaiTech/part_A and fsc147-sample, of which PHOTOS are drawn by a seed."""
     torch.set_num_threads(threads)
     crowd, objects = (Model(n, Runtime("cpu", precision, threads)) for n in ("crowd", "objects"))
