@@ -7,7 +7,7 @@ from typing import Any
 
 from dotcount.core.errors import UsageError, require_extra
 from dotcount.core.examples import Boxes, Examples, LabelledBoxes
-from dotcount.core.reading import MAX_MEGAPIXELS, Reading
+from dotcount.core.reading import Reading
 from dotcount.core.runtime import Runtime
 from dotcount.inference.counter import Counter
 from dotcount.inference.loading import load_counter
@@ -51,7 +51,7 @@ def save_examples(
     sensitivity: float | None = None,
     page: int | None = None,
     channels: Sequence[int] | None = None,
-    max_megapixels: float = MAX_MEGAPIXELS,
+    max_megapixels: float | None = None,
 ) -> None:
     """Add a picture's examples to a file, which `Counter.count` takes as `examples=`.
 

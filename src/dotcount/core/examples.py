@@ -83,6 +83,10 @@ class Examples:
             )
         return replace(self, boxes=clipped)
 
+    def __getitem__(self, index: Array) -> Self:
+        """Some of the boxes, with all of the crops."""
+        return replace(self, boxes=self.boxes[index], labels=self.labels[index])
+
     def __len__(self) -> int:
         return len(self.boxes) + len(self.saved.crops)
 

@@ -11,7 +11,7 @@ from dotcount.core.geometry import Array, cell_corners
 from dotcount.core.levels import anchor_mask
 from dotcount.core.result import Result
 from dotcount.core.saved_examples import NEUTRAL_SENSITIVITY
-from dotcount.inference.doubts import crowding
+from dotcount.inference.doubts import blur, crowding
 from dotcount.inference.engines import Engine
 from dotcount.inference.merging import Detections, merge
 from dotcount.inference.tiling import Maps, Tile, TiledPicture
@@ -19,6 +19,8 @@ from dotcount.io.images import Raster
 
 LABEL = "person"
 
+_HEAD_SIDE = 24
+"""In the network's pixels: the size against which blur is judged."""
 _FOCAL_POWER = 2
 """The focal loss lifts low scores, so their squares add up better than they do."""
 
@@ -73,6 +75,7 @@ class CrowdFinder:
         points, scores = map(np.concatenate, zip(*parts, strict=True))
         order, labels = np.argsort(-scores, kind="stable"), np.full(len(points), LABEL)
         points = picture.to_original(points[order])
+        warnings.update(blur(self._image, points, _HEAD_SIDE / picture.factors.mean()))
         return Result(
             points, scores[order], None, labels, *self._image.size, (LABEL,), (*sorted(warnings),)
         )

@@ -42,9 +42,11 @@ def blur(image: Raster, points: Array, side: float) -> Warnings:
     return ("the picture is blurred, so objects may be missed or merged",) if is_blurred else ()
 
 
-def blank_examples(blank: Examples) -> Warnings:
-    """`blank` holds the boxes that were left out for showing nothing."""
-    return tuple(f"a box of {label} shows nothing, so it was not used" for label in blank.sought)
+def blank_examples(labels: Array) -> Warnings:
+    """`labels` are those of the boxes that were left out for showing nothing."""
+    return tuple(
+        f"a box of {label} shows nothing, so it was not used" for label in dict.fromkeys(labels)
+    )
 
 
 def small_objects(examples: Examples, counting: SqlnetCounting) -> Warnings:

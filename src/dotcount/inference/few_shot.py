@@ -8,10 +8,11 @@ import numpy as np
 from dotcount.core.examples import Examples
 from dotcount.core.geometry import boxes_around, clip_boxes, sides
 from dotcount.core.result import Result
-from dotcount.inference.doubts import small_objects
+from dotcount.inference.doubts import blank_examples, blur, small_objects
 from dotcount.inference.encoding import EncodedPicture, FewShotModel, head_inputs
 from dotcount.inference.merging import Detections, candidates, find_leaders, threshold
 from dotcount.inference.scales import choose_scale, crop_scale, scales_to_retry
+from dotcount.inference.sharpness import is_blank
 from dotcount.inference.tiling import Maps, Tile, TiledPicture
 from dotcount.io.images import Raster
 
@@ -24,20 +25,31 @@ class FewShotFinder:
 
     def __init__(self, image: Raster, model: FewShotModel) -> None:
         self._size, self._model, self._counting = image.size, model, model.config.counting
+        self._image = image
         self._encoded = EncodedPicture(image, model.config, model.engine)
 
     def find(self, examples: Examples, scale: float | None, sensitivity: float) -> Result:
+        examples = examples.within(self._size)
+        # A box on bare ground would match all the ground. As a counter-example it does no harm.
+        blank = np.array([is_blank(self._image, box) for box in examples.boxes], dtype=bool)
+        blank &= np.isin(examples.labels, examples.sought)
+        usable = examples[~blank]
         least = threshold(self._counting.threshold, sensitivity)
-        each = [self._candidates(examples, label, scale) for label in examples.sought]
+        each = [self._candidates(usable, label, scale) for label in usable.sought]
         each = [found[found.scores > least] for found in each]
         found = Detections.concatenate(each)
-        labels = np.repeat(examples.sought, [len(d.scores) for d in each])
+        labels = np.repeat(np.array(usable.sought, dtype=str), [len(d.scores) for d in each])
         order = np.argsort(-found.scores, kind="stable")
         if len(each) > 1 and len(order):
             order = order[labels[find_leaders(found, _SAME_OBJECT)[order]] == labels[order]]
         found = found[order]
         boxes = clip_boxes(boxes_around(found.points, found.extents), self._size)
-        warnings = small_objects(examples, self._counting)
+        side = np.median(sides(boxes if len(boxes) else examples.boxes_of(examples.sought[0])))
+        warnings = (
+            *blank_examples(examples.labels[blank]),
+            *small_objects(usable, self._counting),
+            *blur(self._image, found.points, side),
+        )
         return Result(
             found.points, found.scores, boxes, labels[order], *self._size, examples.sought, warnings
         )

@@ -26,6 +26,7 @@ class Detections:
 
     @classmethod
     def concatenate(cls, parts: Sequence[Self]) -> Self:
+        parts = [cls(np.empty((0, 2)), np.empty((0, 2)), np.empty(0)), *parts]
         return cls(*(np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(cls)))
 
     def __getitem__(self, index: Array) -> Self:
