@@ -48,7 +48,7 @@ function tool(name, title, key, enabled = hasPicture) {
 /** @param {number} step */
 function turn(step) {
   const names = listed().map((row) => row.name);
-  const next = names[names.indexOf(state.view?.picture?.name ?? "") + step];
+  const next = names[names.indexOf(state.wanted || (state.view?.picture?.name ?? "")) + step];
   if (next) goTo(next);
 }
 

@@ -27,7 +27,7 @@ export function command(route, query = {}, body = undefined) {
   const [picture, known] = [state.view?.picture?.name ?? "", conflicts];
   unsaved += 1;
   update({ saving: true });
-  return enqueue(async () => {
+  const done = enqueue(async () => {
     try {
       if (known !== conflicts) return null; // It was meant for a state that has gone.
       return await post(route, { picture, revision: latest?.revision ?? "", ...query }, body);
@@ -35,6 +35,8 @@ export function command(route, query = {}, body = undefined) {
       unsaved -= 1;
     }
   });
+  if (state.wanted) goTo(state.wanted); // Or the edit's reply would turn back to its own picture.
+  return done;
 }
 
 /**
@@ -48,6 +50,7 @@ export function edit(change, guess) {
 
 /** @param {string} picture */
 export function goTo(picture) {
+  update({ wanted: picture });
   return enqueue(() => get("view", { picture }));
 }
 
@@ -96,6 +99,7 @@ function show() {
     view: latest,
     picture,
     saving: false,
+    wanted: "",
     label: labels.includes(state.label) ? state.label : (labels[0] ?? 0),
     ...(isSame ? {} : { doubt: null, cell: null, draft: null, hidden: false }),
   });

@@ -17,6 +17,8 @@ export const state = {
   cell: null,
   /** @type {Draft | null} */
   draft: null,
+  /** The picture that has been asked for, and is not on show yet. */
+  wanted: "",
   saving: false,
   counting: false,
   offline: false,

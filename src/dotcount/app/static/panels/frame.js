@@ -11,7 +11,7 @@ function render() {
   byId("offline").hidden = !offline;
   byId("details").inert = !state.picture;
   document.body.classList.toggle("has-folder", Boolean(view));
-  document.body.ariaBusy = String(saving || state.counting);
+  document.body.ariaBusy = String(saving || state.counting || Boolean(state.wanted));
   byId("folder-name").textContent = view ? lastPart(view.folder) : "";
   byId("saved").textContent = offline ? "" : saving ? "Saving…" : "Saved";
   document.title = view ? `${lastPart(view.folder)} · dotcount` : "dotcount";
