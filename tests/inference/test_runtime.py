@@ -17,7 +17,7 @@ from dotcount.core import errors
 from dotcount.core.errors import UsageError
 from dotcount.core.runtime import Runtime
 from dotcount.inference import loading
-from dotcount.inference.engines import cores, devices, pytorch
+from dotcount.inference.engines import devices, pytorch
 from dotcount.inference.model_folder import ModelFolder
 from helpers import scenes
 
@@ -119,39 +119,8 @@ def test_a_full_gpu_is_a_clear_error(cpu_as_gpu, monkeypatch):
         counter.count(V1 / "discs.png")
 
 
-V1_PERIOD = {"cpu/cpu.cfs_period_us": "100000\n"}
-
-
 @pytest.mark.parametrize(
-    ("membership", "files", "affinity", "expected"),
-    [
-        (None, {}, 16, None),
-        (None, {}, 3, 3),
-        ("0::/", {"cpu.max": "max 100000\n"}, 16, None),
-        ("0::/", {"cpu.max": "250000 100000\n"}, 16, 3),
-        ("0::/", {"cpu.max": "20000 100000\n"}, 16, 1),
-        ("0::/", {"cpu.max": "800000 100000\n"}, 2, 2),
-        ("0::/", {"cpu.max": "3200000 100000\n"}, 16, None),
-        ("0::/a:b/job", {"a:b/cpu.max": "4 2\n", "a:b/job/cpu.max": "max 2\n"}, 16, 2),
-        ("3:cpu,cpuacct:/docker/1", V1_PERIOD | {"cpu/cpu.cfs_quota_us": "400000\n"}, 16, 4),
-        ("4:cpuset:/\n3:cpu:/\n0::/", V1_PERIOD | {"cpu/cpu.cfs_quota_us": "-1\n"}, 16, None),
-    ],
-)
-def test_cores_follow_affinity_and_quotas(
-    monkeypatch, tmp_path, membership, files, affinity, expected
-):
-    for name, text in (files | ({"cgroup": membership} if membership else {})).items():
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).write_text(text)
-    monkeypatch.setattr(cores, "_GROUPS", tmp_path)
-    monkeypatch.setattr(cores, "_MEMBERSHIP", tmp_path / "cgroup")
-    monkeypatch.setattr(os, "cpu_count", lambda: 16)
-    monkeypatch.setattr(os, "sched_getaffinity", lambda _: set(range(affinity)), raising=False)
-    assert cores.core_limit() == expected
-
-
-@pytest.mark.parametrize(
-    ("asked", "limit", "used"), [(None, None, 0), (None, 3, 3), (2, 1, 2), (np.int64(1), None, 1)]
+    ("asked", "limit", "used"), [(None, 16, 0), (None, 3, 3), (2, 1, 2), (np.int64(1), 16, 1)]
 )
 def test_every_graph_gets_the_threads(monkeypatch, asked, limit, used):
     real, seen = onnxruntime.InferenceSession, []
@@ -161,6 +130,7 @@ def test_every_graph_gets_the_threads(monkeypatch, asked, limit, used):
         return real(graph, options, **others)
 
     monkeypatch.setattr(onnxruntime, "InferenceSession", session)
-    monkeypatch.setattr("dotcount.inference.engines.onnx_runtime.core_limit", lambda: limit)
+    monkeypatch.setattr(os, "cpu_count", lambda: 16)
+    monkeypatch.setattr("joblib.cpu_count", lambda: limit)
     loading.load_engine(ModelFolder.find(V1 / "objects"), Runtime("cpu", threads=asked))
     assert seen == [used, used]

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from functools import lru_cache, partial
 
 import numpy as np
-from PIL import Image
 
 from dotcount.core.config import SqlnetConfig
 from dotcount.core.geometry import Array, Size, centres, sizes
@@ -12,7 +11,7 @@ from dotcount.core.pooling import pooling_weights
 from dotcount.core.saved_examples import MOST_CROPS, Crop
 from dotcount.inference.engines import Engine
 from dotcount.inference.tiling import Maps, Tile, TiledPicture
-from dotcount.io.images import read_image
+from dotcount.io.images import Raster, read_image
 
 _CACHED_TILES = 24
 
@@ -20,7 +19,7 @@ _CACHED_TILES = 24
 class EncodedPicture:
     """One picture at any scale. Each tile is encoded when it is first needed, and then kept."""
 
-    def __init__(self, image: Image.Image, config: SqlnetConfig, engine: Engine) -> None:
+    def __init__(self, image: Raster, config: SqlnetConfig, engine: Engine) -> None:
         self._engine, stride = engine, config.network.stride
         self._cache: dict[tuple[Size, Tile], Maps] = {}
         self.at_scale = partial(

@@ -25,6 +25,7 @@ from dotcount.core.manifest import (
     TrainingRecord,
 )
 from dotcount.core.saved_examples import MIN_SIDE
+from dotcount.export.int8.calibration import int8_graphs
 from dotcount.export.model import trace_graphs
 from dotcount.inference.model_folder import ModelFolder, write_model
 from dotcount.io.datasets import LabelSource
@@ -155,7 +156,7 @@ def train(run: Run) -> Path:
         training=[*(parent.manifest.training if parent else []), record],
         measurements=[Measurement(data=", ".join(validation.sets), split="val", scores=scores)],
     )
-    _write(network, manifest, run)
+    _write(network, manifest, sources.samples, run)
     shutil.rmtree(folder.features, ignore_errors=True)
     return run.out
 
@@ -188,11 +189,12 @@ def _names(sets: Mapping[str, list[Sample]]) -> dict[str, list[str]]:
     return {name: [sample.image.name for sample in samples] for name, samples in sets.items()}
 
 
-def _write(network: Network, manifest: Manifest, run: Run) -> None:
+def _write(network: Network, manifest: Manifest, samples: list[Sample], run: Run) -> None:
     log.info("Exporting the model and checking it against PyTorch.")
     config = manifest.config
     weights = {WEIGHTS_FILE: pack_weights(network, config)}
     hub_file = HUB_BACKBONES.get(config.backbone.name)
     backbone = {BACKBONE_FILE: hub_file.read()} if hub_file else {}
     graphs = trace_graphs(config, weights | backbone, run.extra_module)
+    graphs |= int8_graphs(config, weights | backbone | graphs, samples)
     write_model(run.out, manifest, weights | graphs)

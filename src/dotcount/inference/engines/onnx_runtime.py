@@ -1,13 +1,14 @@
 """Run a model's ONNX graphs on the CPU."""
 
+import os
 from collections.abc import Iterable, Mapping
 
+import joblib
 import numpy as np
 import onnxruntime
 
 from dotcount.core.geometry import Array
 from dotcount.inference.engines import graph_file
-from dotcount.inference.engines.cores import core_limit
 
 _ERRORS_ONLY = 3
 
@@ -22,7 +23,8 @@ class Session:
         options = onnxruntime.SessionOptions()
         options.log_severity_level = _ERRORS_ONLY
         # With 0 it takes every physical core, even those that the process may not use.
-        options.intra_op_num_threads = threads or core_limit() or 0
+        usable = joblib.cpu_count()
+        options.intra_op_num_threads = threads or (0 if usable == os.cpu_count() else usable)
         # Each graph has its own threads, which would otherwise spin while another graph works.
         options.add_session_config_entry("session.force_spinning_stop", "1")
         self._tensors = {
