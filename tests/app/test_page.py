@@ -245,7 +245,7 @@ def test_names_stay_text_and_a_moved_picture_is_followed(visit, folder, discs):
         me.click(10, 10)
         (folder / f"{markup}.png").rename(folder / "z.png")
         page.reload()
-        expect(page.locator("#problem")).to_contain_text(f"{markup}.png is no longer in the folder")
+        expect(page.locator("#problem")).to_contain_text(f"{markup}.png has been moved or renamed")
         assert not page.locator("img[src=x]").count()
         me.push("It is now z.png")
         assert me.total == 1

@@ -20,7 +20,11 @@ from dotcount.app.jobs import Job, count_all
 from dotcount.app.project import Project
 from dotcount.app.tuning import write_lessons
 from dotcount.core.errors import DotcountError
+from dotcount.core.examples import Examples
+from dotcount.core.saved_examples import SavedExamples
 from dotcount.inference.engines.onnx_runtime import OnnxEngine
+from dotcount.inference.model_folder import SHIPPED, ModelFolder
+from dotcount.io.examples_file import cut_crops
 from dotcount.io.formats import read_labels
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -142,6 +146,22 @@ def test_undoing_a_label_drops_its_dots_from_other_pictures(project, discs):
         pass
     assert project.tally("b.png").final == 0
     assert not any(entry.marks for entry in Snapshot.of(project).entries)
+
+
+def test_a_fine_tuned_model_needs_no_box_and_its_loss_stops_no_clicking(project, folder, discs):
+    model = shutil.copytree(SHIPPED["objects"], folder / "dotcount-output/model")
+    crops = cut_crops(Image.open(folder / "a.png"), Examples.of(discs["a.png"][:2]))
+    manifest = ModelFolder.find(model).manifest
+    manifest.examples = SavedExamples(crops=tuple(crops))
+    (model / "model.json").write_text(manifest.model_dump_json())
+    dots = do(project, "b.png", folder_edits.SetModel(model="dotcount-output/model"))
+    assert dots.tally.final == pytest.approx(len(discs["b.png"]), abs=2)
+    shutil.rmtree(model)
+    project.models.forget()
+    edits.Add(point=(2, 2), label=0).apply(project, "b.png")
+    assert project.tally("b.png").final == dots.tally.final + 1
+    with pytest.raises(DotcountError, match="no such model"):
+        project.recount("b.png")
 
 
 def test_fine_tuning_sees_nothing_outside_a_region(project, tmp_path):

@@ -20,7 +20,7 @@ from dotcount.core.saved_examples import MOST_CROPS, Crop, SavedExamples
 from dotcount.io.examples_file import cut_crops
 
 TROUBLES = {
-    "missing": "is no longer in the folder; its work is kept, so put the file back",
+    "missing": "is no longer in the folder; its work is kept, for when the file is back",
     "changed": "has changed since it was worked on, so its dots may not fit",
 }
 

@@ -67,7 +67,8 @@ def _picture(project: Project, name: str) -> Json:
     if trouble := project.trouble(name):
         original = project.store.sheets[name].original
         places = [name] if trouble == "changed" else project.pictures.copies_of(original)
-        message = f"{name} {TROUBLES[trouble]}."
+        has_moved = trouble == "missing" and places
+        message = f"{name} {'has been moved or renamed' if has_moved else TROUBLES[trouble]}."
         return {
             "name": name,
             "problem": message,

@@ -7,6 +7,7 @@ import { listed } from "./panels/pictures.js";
 import { answer, nextCell, nextDoubt, stopReview } from "./review.js";
 import { command, edit, goTo } from "./session.js";
 import { frameAll, zoomBy } from "./stage/camera.js";
+import { activeTool } from "./stage/tools.js";
 import { state, takesExamples, update } from "./state.js";
 
 /**
@@ -42,7 +43,7 @@ function action(title, keys, run, enabled, pressed) {
  */
 function tool(name, title, key, enabled = hasPicture) {
   const run = () => update({ tool: name, hidden: false });
-  return { [name]: action(title, key, run, enabled, () => state.tool === name) };
+  return { [name]: action(title, key, run, enabled, () => activeTool() === name) };
 }
 
 /** @param {number} step */

@@ -5,6 +5,8 @@ import { state, update } from "./state.js";
 import { complain, tell } from "./toasts.js";
 
 const POLL_MS = 600;
+/** Two, so that one slow picture does not hold up the next. */
+const MOST_COUNTS = 2;
 
 /** The server's latest word, which is shown once no edit is on its way. @type {View | null} */
 let latest = null;
@@ -16,6 +18,8 @@ let conflicts = 0;
 let timer = 0;
 /** The picture and revision whose count failed, which is not tried again in a loop. */
 let failed = "";
+/** @type {Set<string>} */
+const running = new Set();
 
 /**
  * Ask for something that changes the work. Resolves to whether it was done.
@@ -100,26 +104,30 @@ function show() {
     picture,
     saving: false,
     wanted: "",
+    counting: Boolean(picture?.due) && !state.offline && countOf(name) !== failed,
     label: labels.includes(state.label) ? state.label : (labels[0] ?? 0),
     ...(isSame ? {} : { doubt: null, cell: null, draft: null, hidden: false }),
   });
   clearTimeout(timer);
   if (state.offline || latest?.job?.state === "running") timer = setTimeout(refresh, POLL_MS);
-  if (picture?.due && !state.offline) recount(picture.name, `${latest?.revision} ${picture.name}`);
+  if (picture?.due && !state.offline) recount(picture.name);
 }
 
-/**
- * @param {string} picture
- * @param {string} attempt
- */
-async function recount(picture, attempt) {
-  if (state.counting || attempt === failed) return;
-  update({ counting: true });
+/** @param {string} picture */
+function countOf(picture) {
+  return JSON.stringify([latest?.revision, picture]);
+}
+
+/** @param {string} picture */
+async function recount(picture) {
+  const [work, attempt] = [JSON.stringify([latest?.model, picture]), countOf(picture)];
+  if (running.has(work) || running.size >= MOST_COUNTS || attempt === failed) return;
+  running.add(work);
   await post("recount", { picture }).catch((error) => {
-    failed = attempt;
+    if (error.status) failed = attempt;
     complain(error.message);
   });
-  await enqueue(() => get("view", { picture: name }).finally(() => (state.counting = false)));
+  await enqueue(() => get("view", { picture: name }).finally(() => running.delete(work)));
 }
 
 addEventListener("focus", () => refresh(true));

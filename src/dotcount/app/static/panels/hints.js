@@ -44,6 +44,7 @@ function hint(picture) {
 function render() {
   const { picture, doubt, cell } = state;
   byId("hint").hidden = !picture;
+  byId("unsee").hidden = !picture?.seen.length;
   if (!picture) return;
   byId("hint-text").textContent = hint(picture);
   byId("hint").classList.toggle("first", !state.view?.canCount && !picture.tally);
@@ -56,7 +57,6 @@ function render() {
   const cells = picture.grid[0] * picture.grid[1];
   byId("doubts-left").textContent = picture.counted ? counted(doubts(picture).length, "doubt") : "";
   byId("cells-seen").textContent = `${picture.seen.length} of ${cells} seen`;
-  byId("unsee").hidden = !picture.seen.length;
 }
 
 function shapeButtons() {
