@@ -19,10 +19,8 @@ def test_demo_writes_a_marked_picture_here(cli, tmp_path, monkeypatch):
 
 def test_models_lists_both_with_their_figures(cli):
     _, lines, _ = cli("models")
-    assert [line.split(":")[0] for line in lines if not line.startswith(" ")] == [
-        "objects",
-        "crowd",
-    ]
+    assert [line.split(":")[0] for line in lines[:-1] if line[0] != " "] == ["objects", "crowd"]
+    assert sum("Apache-2.0. Trained for" in line for line in lines) == 2
     for data in ("fsc147-sample (val)", "ShanghaiTech A (test)"):
         assert any(f"{data}: MAE" in line for line in lines)
 

@@ -20,9 +20,13 @@ def models(context: typer.Context) -> None:
     for name in SHIPPED:
         manifest = ModelFolder.find(name).manifest
         emit(f"{name}: {manifest.description}")
+        minutes = sum(run.minutes for run in manifest.training)
+        sets = dict.fromkeys(data for run in manifest.training for data in run.data)
+        emit(f"    Apache-2.0. Trained for {minutes:.0f} minutes on {', '.join(sets)}.")
         for measured in manifest.measurements:
             figures = "MAE {mae:.1f}, F1 {f1:.1f}".format_map(measured.scores)
             emit(f"    {measured.data} ({measured.split}): {figures}. {measured.note}".rstrip())
+    emit("docs/models.md has the recipes, the data's credits and licences, and where each fails.")
 
 
 @app.command()

@@ -45,7 +45,6 @@ Page = Annotated[int | None, typer.Option(help="Only this page of a stack, from 
 Channels = Annotated[
     str | None, typer.Option(metavar="N[,N,N]", help="Up to three channels to look at, from 1.")
 ]
-MaxMegapixels = Annotated[float, typer.Option(help="Refuse a larger picture.")]
 Sensitivity = Annotated[
     float | None,
     typer.Option(help="Between 0 and 1. Above 0.5, fewer are missed and more dots are false."),
