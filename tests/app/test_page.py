@@ -207,7 +207,7 @@ def test_fine_tuning_on_opened_labels(visit, folder, discs, crowd_photo):
         expect(page.locator("#tune-failure")).to_be_empty(timeout=1)
         before, after = map(float, page.locator("#tuned-rows td").all_inner_texts()[2:4])
         me.push("Use it")
-        expect(page.locator("#models [aria-pressed=true]")).to_have_text("model")
+        expect(page.locator("#models [aria-pressed=true]")).to_have_text("Tuned")
         total = me.total
     model = folder / "dotcount-output/model"
     manifest = json.loads((model / "model.json").read_text())

@@ -3,11 +3,13 @@
 import { deleteDots, keepDot, placeOf } from "./corrections.js";
 import { edit } from "./session.js";
 import { frame, frameAll } from "./stage/camera.js";
-import { state, update } from "./state.js";
+import { state, takesExamples, update } from "./state.js";
 import { tell } from "./toasts.js";
 
 /** In log-odds from the threshold. Beyond it the model is at least 90% sure either way. */
 const DOUBTFUL = 2.2;
+/** A crowd's dots are only ranked. This is a tenth of the count on each side of the cut. */
+const DOUBTFUL_HEAD = 0.3;
 /** How many objects' widths are shown on each side of a doubt. */
 const CONTEXT = 3;
 
@@ -24,9 +26,10 @@ function logit(share) {
  * @param {Picture} picture
  */
 export function doubts(picture) {
+  const widest = takesExamples() ? DOUBTFUL : DOUBTFUL_HEAD;
   /** @param {Dot} dot */
   const margin = (dot) => Math.abs(logit(dot[3] ?? 0) - logit(picture.sensitivity));
-  return picture.dots.filter((dot) => margin(dot) < DOUBTFUL).sort((a, b) => margin(a) - margin(b));
+  return picture.dots.filter((dot) => margin(dot) < widest).sort((a, b) => margin(a) - margin(b));
 }
 
 export function nextDoubt() {

@@ -1,7 +1,8 @@
 // Fine-tuning, and the error of each model that it has made.
 
 import { abilities } from "../api.js";
-import { byId, counted, element, fill, lastPart } from "../dom.js";
+import { byId, counted, element, fill } from "../dom.js";
+import { titleOf } from "../panels/model.js";
 import { command, edit } from "../session.js";
 import { state, watch } from "../state.js";
 
@@ -35,7 +36,7 @@ function row({ id, before, after }) {
   };
   const use = element("button", { onclick, disabled: isInUse }, isInUse ? "In use" : "Use it");
   const cells = [
-    lastPart(id),
+    titleOf(id),
     counted(after?.images ?? 0, "picture"),
     before?.mae.toFixed(1) ?? "–",
     after?.mae.toFixed(1) ?? "–",

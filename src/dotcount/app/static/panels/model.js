@@ -13,6 +13,16 @@ const teaching = byId("teaches", HTMLInputElement);
 /** While the slider is held, a reply from the server must not move it. */
 let isSliding = false;
 
+/** @param {string} model */
+export function titleOf(model) {
+  return (
+    SHIPPED[model] ??
+    lastPart(model)
+      .replace(/^model-?/, "Tuned ")
+      .trim()
+  );
+}
+
 function render() {
   const { view, picture } = state;
   if (!view) return;
@@ -20,7 +30,7 @@ function render() {
     view.models.map(({ id }) => {
       const onclick = () => edit({ kind: "model", model: id });
       const ariaPressed = String(id === view.model);
-      return element("button", { onclick, ariaPressed }, SHIPPED[id] ?? lastPart(id));
+      return element("button", { onclick, ariaPressed }, titleOf(id));
     }),
   );
   byId("from-examples").hidden = !takesExamples();
