@@ -72,3 +72,11 @@ def test_a_scene_too_large_to_keep_still_keeps_what_fits():
     tiles, engine.encodings = engine.encodings, 0
     scene.count([(20, 20, 56, 56)])
     assert engine.encodings == tiles - 24 > 0
+
+
+def test_a_crowd_scene_is_encoded_once_for_any_sensitivity():
+    config = load_preset("crowd")
+    engine = SpotEngine(config)
+    scene = Counter(config, engine).encode(spots([(40, 40), (90, 40)], (200, 100), 4))
+    assert [scene.count(sensitivity=s).count for s in (0.5, 0.01)] == [2, 1]
+    assert engine.encodings == 1

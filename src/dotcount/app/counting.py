@@ -18,6 +18,7 @@ from dotcount.core.manifest import MANIFEST_FILE, Manifest
 from dotcount.core.result import Result
 from dotcount.core.saved_examples import NEUTRAL_SENSITIVITY
 from dotcount.inference.counter import Counter, Scene
+from dotcount.inference.crowd import LEEWAY
 from dotcount.inference.loading import load_counter
 from dotcount.inference.merging import threshold
 from dotcount.inference.model_folder import SHIPPED, ModelFolder
@@ -26,8 +27,6 @@ from dotcount.inference.scales import choose_scale
 OUTPUT = "dotcount-output"
 """The folder for exports and fine-tuned models."""
 _SAME_SCALE = 1.5
-_CROWD_LEEWAY = 4
-"""As in `inference.crowd`: what a whole unit of sensitivity multiplies the count by."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +82,7 @@ class Models:
         if isinstance(config, CaapnConfig):
             result, usual = scene.count(sensitivity=WIDEST_SENSITIVITY), len(scene.count())
             shares = (np.arange(len(result)) + 0.5) / max(usual, 0.25)
-            needs = NEUTRAL_SENSITIVITY + np.log(shares) / np.log(_CROWD_LEEWAY)
+            needs = NEUTRAL_SENSITIVITY + np.log(shares) / np.log(LEEWAY)
             return Found(result, needs.clip(0, 1))
         scale = _steady_scale(examples, original.size, config)
         result = scene.count(**examples.as_arguments(), scale=scale, sensitivity=WIDEST_SENSITIVITY)

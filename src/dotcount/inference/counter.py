@@ -69,7 +69,7 @@ class Scene:
 
     The size of the examples decides the scale at which the picture is encoded, so the first
     query at each scale does the slow part, and later ones reuse it. To bound memory, it
-    keeps about ten megapixels. A crowd model has only one query, and keeps nothing.
+    keeps about ten megapixels.
     """
 
     def __init__(

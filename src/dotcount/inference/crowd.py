@@ -7,7 +7,7 @@ from scipy.special import expit
 
 from dotcount.core.config import CaapnConfig
 from dotcount.core.config.caapn import CELL
-from dotcount.core.geometry import Array, cell_corners
+from dotcount.core.geometry import Array, Size, cell_corners
 from dotcount.core.levels import anchor_mask
 from dotcount.core.result import Result
 from dotcount.core.saved_examples import NEUTRAL_SENSITIVITY
@@ -18,7 +18,10 @@ from dotcount.inference.tiling import Maps, Tile, TiledPicture
 from dotcount.io.images import Raster
 
 LABEL = "person"
+LEEWAY = 4
+"""What a whole unit of sensitivity multiplies the count by."""
 
+_CACHED_TILES = 6
 _HEAD_SIDE = 24
 """In the network's pixels: the size against which blur is judged."""
 _FOCAL_POWER = 2
@@ -32,7 +35,7 @@ def select_heads(
 
     The sensitivity scales the number that is wanted, from half to twice the count map's.
     """
-    counts, leeway = maps["counts"], 4 ** (sensitivity - NEUTRAL_SENSITIVITY)
+    counts, leeway = maps["counts"], LEEWAY ** (sensitivity - NEUTRAL_SENSITIVITY)
     scores = np.where(anchor_mask(counts, config.network), expit(maps["logits"]), -1)
     eligible = scores >= config.counting.min_score
     if config.counting.selection == "paper":
@@ -52,10 +55,11 @@ def select_heads(
 
 
 class CrowdFinder:
-    """Finds the heads in one picture."""
+    """Finds the heads in one picture, and keeps the outputs of its first few tiles."""
 
     def __init__(self, image: Raster, config: CaapnConfig, engine: Engine) -> None:
         self._image, self._config, self._engine = image, config, engine
+        self._cache: dict[tuple[Size, Tile], Maps] = {}
 
     def count_map(self, scale: float | None) -> tuple[TiledPicture, Array]:
         """The picture as the network sees it, and the heads in each of its cells."""
@@ -86,4 +90,8 @@ class CrowdFinder:
         return TiledPicture(self._image, scale, counting, CELL, multiple)
 
     def _run(self, picture: TiledPicture, tile: Tile) -> Maps:
-        return self._engine.run("network", pixels=picture.pixels(tile))
+        if (maps := self._cache.get((picture.size, tile))) is None:
+            maps = self._engine.run("network", pixels=picture.pixels(tile))
+            if len(self._cache) < _CACHED_TILES:
+                self._cache[picture.size, tile] = maps
+        return maps
