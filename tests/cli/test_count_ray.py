@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from dotcount.cli.count import _split_address
 from dotcount.core import errors
+from dotcount.workflows.batch.on_ray import RayBatch
 from helpers import videos
-from helpers.batches import command, contents, picture, start, write_pictures
+from helpers.batches import MODEL, command, contents, picture, start, write_pictures
 
 KILL_WORKERS = """
 import json, os, signal, subprocess, sys
@@ -85,23 +85,43 @@ def test_a_cluster_gives_the_same_results_though_workers_are_killed(cli, tmp_pat
     assert "no room for a worker of 999 CPUs" in joined
 
 
+@pytest.fixture
+def asked(cli, monkeypatch):
+    """Gives the inputs and the address that a command hands to Ray, which is never started."""
+    handed = []
+
+    def run(batch, images, advance):
+        handed.append((" ".join(map(str, images)), batch._address))
+        yield from ()
+
+    def ask(typed):
+        assert cli("count", "--model", MODEL, *typed.split())[0] == 0
+        return handed.pop()
+
+    monkeypatch.setattr(RayBatch, "run", run)
+    return ask
+
+
 @pytest.mark.parametrize(
     ("typed", "inputs", "address"),
     [
-        ("in", "in", None),
-        ("auto in", "in", "auto"),
-        ("in head:6379 gone.png", "in gone.png", "head:6379"),
-        ("[::1]:6379 in", "in", "[::1]:6379"),
+        ("a.png --ray", "a.png", None),
+        ("--ray a.png", "a.png", None),
+        ("--ray --json a.png", "a.png", None),
+        ("--ray auto a.png", "a.png", "auto"),
+        ("a.png --ray head:6379 b.png", "a.png b.png", "head:6379"),
+        ("--ray [::1]:6379 a.png", "a.png", "[::1]:6379"),
+        ("--ray=head:6379 a.png", "a.png", "head:6379"),
     ],
 )
-def test_the_address_is_told_from_the_inputs(typed, inputs, address):
-    paths = list(map(Path, typed.split()))
-    assert _split_address(paths) == (list(map(Path, inputs.split())), address)
+def test_the_address_is_told_from_the_inputs(asked, typed, inputs, address):
+    assert asked(typed) == (inputs, address)
 
 
-def test_a_folder_named_like_an_address_is_an_input():
+def test_a_folder_named_like_an_address_is_an_input(asked):
     Path("auto").mkdir()
-    assert _split_address([Path("auto")]) == ([Path("auto")], None)
+    assert asked("--ray auto") == ("auto", None)
+    assert asked("--ray=auto auto") == ("auto", "auto")
 
 
 def test_an_address_that_cannot_serve_gets_one_line(cli):

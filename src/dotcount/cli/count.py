@@ -5,10 +5,12 @@ import os
 import re
 import sys
 from contextlib import closing, redirect_stdout
+from itertools import pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from dotcount.cli import query
 from dotcount.cli.convert import FORMAT_NAMES, From
@@ -26,7 +28,21 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-_ADDRESS = r"auto|(\w+:/)?[^/]+:\d+"
+_ADDRESS = r"auto|[^/]+:\d+|\w+://.+"
+
+
+class Command(TyperCommand):
+    """Typer has no optional values, so a bare `--ray` is given an empty one.
+
+    An address is told by its shape, which lets a picture or a folder follow a bare `--ray`.
+    """
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        filled = [
+            "--ray=" if word == "--ray" and not _is_address(following) else word
+            for word, following in pairwise([*args, ""])
+        ]
+        return super().parse_args(ctx, filled)
 
 
 def count(
@@ -70,13 +86,13 @@ def count(
     precision: Precision = "auto",
     threads: Threads = None,
     ray: Annotated[
-        bool,
+        str | None,
         typer.Option(
-            "--ray",
+            metavar="[ADDRESS]",
             help="Count on Ray: '--ray HOST:PORT' or '--ray auto' joins a cluster, "
             "and '--ray' alone starts one here.",
         ),
-    ] = False,
+    ] = None,
 ) -> None:
     """Count the objects in pictures and videos."""
     from dotcount.inference.model_folder import ModelFolder
@@ -91,10 +107,11 @@ def count(
 
     if formats and not out:
         raise UsageError("--format writes files; name their folder with --out")
-    formats, address = [export_named(name) for name in formats or []], None
-    if ray:
+    formats = [export_named(name) for name in formats or []]
+    if ray is not None:
         require_extra("ray", "--ray")
-        inputs, address = _split_address(inputs)
+        if "/" in ray:
+            raise UsageError("--ray takes HOST:PORT, and no URL; run this inside the cluster")
     images, boxes = expand(inputs), query.parse_boxes(box, not_box)
     if all(map(is_video, images)):
         require_extra("video", "counting a video")
@@ -112,7 +129,7 @@ def count(
             len(images),
         )
     folder = ResultsFolder(out, images) if out else None
-    batch = RayBatch(request, folder, address) if ray else Batch(request, folder)
+    batch = Batch(request, folder) if ray is None else RayBatch(request, folder, ray or None)
     if not folder:
         _, failed = _run(batch, request, images, as_json)
         raise typer.Exit(1 if failed else 0)
@@ -130,17 +147,8 @@ def count(
     raise typer.Exit(1 if failed else 0)
 
 
-def _split_address(inputs: list[Path]) -> tuple[list[Path], str | None]:
-    """Typer has no optional values, so the one after `--ray` arrives among the inputs.
-
-    It is told by its shape, which also lets a picture or a folder follow a bare `--ray`.
-    """
-    found = [p for p in inputs if re.fullmatch(_ADDRESS, p.as_posix()) and not os.path.lexists(p)]
-    if len(found) > 1 or len(found) == len(inputs):
-        raise UsageError("--ray takes one address, beside the pictures to count")
-    if found and "/" in found[0].as_posix():
-        raise UsageError("--ray takes HOST:PORT, and no URL; run this on a machine of the cluster")
-    return [path for path in inputs if path not in found], str(found[0]) if found else None
+def _is_address(word: str) -> bool:
+    return bool(re.fullmatch(_ADDRESS, word)) and not os.path.lexists(word)
 
 
 def _save_examples(path: Path, images: list[Path], request: "Request") -> None:
