@@ -1,13 +1,25 @@
 """Saving a picture."""
 
+import io
 from pathlib import Path
+from typing import Any
 
 from PIL import Image
 
 from dotcount.core.files import atomically
 
+_OPTIONS: dict[str, Any] = {"quality": 92, "subsampling": 0}
+"""A JPEG keeps full colour, for the sake of small dots."""
+
 
 def write_image(image: Image.Image, path: Path) -> None:
-    """Save a picture in the format of its suffix. A JPEG keeps full colour, for small dots."""
+    """Save a picture in the format of its suffix."""
     with atomically(path) as scratch:
-        image.save(scratch, quality=92, subsampling=0)
+        image.save(scratch, **_OPTIONS)
+
+
+def jpeg_bytes(image: Image.Image) -> bytes:
+    """What `write_image` would put in a JPEG file."""
+    file = io.BytesIO()
+    image.save(file, "JPEG", **_OPTIONS)
+    return file.getvalue()

@@ -1,6 +1,5 @@
 """A part after the network: its outcome, and the means to draw it."""
 
-import io
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +9,7 @@ from dotcount.core.regions import Regions
 from dotcount.core.result import Result
 from dotcount.io.drawing import mark, resize_for_marks
 from dotcount.io.images import Picture
+from dotcount.io.images.writing import jpeg_bytes
 from dotcount.workflows.batch.outcome import Outcome
 from dotcount.workflows.batch.parts import Part
 
@@ -31,10 +31,8 @@ class Counted:
         return mark(resize_for_marks(self.picture.image, dots), result, self.part.drawn)
 
     def jpeg(self) -> bytes:
-        """The marked picture, in full colour for the sake of small dots."""
-        file = io.BytesIO()
-        self.marked().save(file, "JPEG", quality=92, subsampling=0)
-        return file.getvalue()
+        """The marked picture's file."""
+        return jpeg_bytes(self.marked())
 
     def _result(self) -> Result:
         line = self.outcome.result or {}
