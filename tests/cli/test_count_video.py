@@ -168,3 +168,17 @@ def test_a_stored_videos_rows_stay_in_the_table_of_a_later_run(cli):
     before = table()
     assert cli(*command("--every", 9))[0] == 0
     assert (len(before), table()[:-1], Path("out/clip-2.video.json").exists()) == (2, before, True)
+
+
+def test_a_marked_video_that_cannot_be_replaced_fails_only_its_input(cli, monkeypatch):
+    picture(1).save("in/photo.png")
+    cli(*command("--every", 9))
+    Path("out/clip.marked.mp4").unlink()
+    Path("out/clip.marked.mp4").mkdir()
+    status, lines, notes = cli(*command("--every", 2))
+    assert (status, parsed(lines, "image")[-1]) == (1, (str(Path("in/photo.png")),))
+    assert "clip.marked.mp4: cannot be written" in notes[0]
+    Path("out/clip.marked.mp4").rmdir()
+    counted = watch_counting(monkeypatch)
+    assert (cli(*command("--every", 2))[0], counted) == (0, [])
+    assert len(videos.read("out/clip.marked.mp4")) == 2

@@ -125,3 +125,12 @@ def test_a_written_video_keeps_its_times_and_colours_at_an_odd_size(tmp_path):
             add(Image.new("RGB", (47, 33), "#009E73"), seconds)
     assert times(path) == pytest.approx(stamps, abs=1e-5)
     assert difference(frames(path)[-1].image(), Image.new("RGB", (48, 34), "#009E73")) < 3
+
+
+def test_colours_that_ffmpeg_cannot_convert_get_one_line(tmp_path):
+    def tag(stream):
+        stream.options = {"x264-params": "colormatrix=YCgCo"}
+
+    (frame,) = frames(videos.write(tmp_path / "a.mp4", GREYS[:1], prepare=tag))
+    with pytest.raises(DotcountError, match="colours cannot be converted"):
+        frame.image()

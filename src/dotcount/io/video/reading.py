@@ -52,7 +52,13 @@ class Frame:
 
     def image(self) -> Image.Image:
         """As a player shows it."""
-        rgb = self.stored.to_ndarray(format="rgb24", width=self.size[0], height=self.size[1])
+        width, height = self.size
+        try:
+            rgb = self.stored.to_ndarray(format="rgb24", width=width, height=height)
+        except av.FFmpegError as error:
+            raise DotcountError(
+                f"its colours cannot be converted ({error.strerror}); save it as H.264 in BT.709"
+            ) from error
         return upright(Image.fromarray(rgb), self.orientation)
 
 
@@ -73,7 +79,7 @@ def read_frames(
 def expected_frames(path: Path, every: float | None) -> int:
     """About as many as `read_frames` gives, from the header alone."""
     with suppress(DotcountError), _opened(path) as (container, stream):
-        rate = min(_rate(stream), 1 / every if every else math.inf)
+        rate = min(float(_rate(stream)), 1 / every if every else math.inf)
         return max(1, math.ceil(rate * (container.duration or 0) / av.time_base))
     return 1
 

@@ -1,6 +1,7 @@
 """The last stage of a batch, wherever it was counted: each step's files and its row."""
 
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -39,20 +40,20 @@ class Keeper:
         counted = found if isinstance(found, Counted) else None
         outcome = found.outcome if isinstance(found, Counted) else found
         outcome = outcome or (step.recall() if step.recall else step.task)
-        if isinstance(step.place, VideoPlace) and not step.place.is_finished:
-            self._record(step, step.place, outcome, counted)
-        elif isinstance(step.place, PicturePlace) and found and outcome.result:
-            try:
-                step.place.store(outcome, counted.jpeg() if counted else jpeg or b"")
-            except DiskFullError:
-                raise
-            except DotcountError as error:
-                outcome = replace(outcome, result=None, error=str(error))
+        place = step.place
+        if step.ends_video:
+            outcome = _written(outcome, self._finish_video)
+        elif isinstance(place, VideoPlace) and not place.is_finished:
+            self._record(step, place, outcome, counted)
+        elif isinstance(place, PicturePlace) and found and outcome.result:
+            outcome = _written(
+                outcome, lambda it: place.store(it, counted.jpeg() if counted else jpeg or b"")
+            )
         self._advance(step)
         if step.ends_video and not outcome.error:
             return []
         if self._folder:
-            self._folder.list_in_table(outcome, step.place)
+            self._folder.list_in_table(outcome, place)
         return [outcome]
 
     def close(self) -> None:
@@ -62,14 +63,14 @@ class Keeper:
             self._recording.abandon()
         self._recording = None
 
+    def _finish_video(self, end: Outcome) -> None:
+        with closing(self):
+            if self._recording:
+                self._recording.finish(end)
+
     def _record(
         self, step: Step, place: VideoPlace, outcome: Outcome, counted: Counted | None
     ) -> None:
-        if step.ends_video:
-            if self._recording:
-                self._recording.finish(outcome)
-            self.close()
-            return
         from dotcount.workflows.batch.recording import Recording
 
         if not counted:
@@ -77,3 +78,14 @@ class Keeper:
             counted = Counted(outcome, part, part.read())
         self._recording = self._recording or Recording(place)
         self._recording.add(outcome, counted.marked(), is_new=not step.recall)
+
+
+def _written(outcome: Outcome, write: Callable[[Outcome], None]) -> Outcome:
+    """A file that cannot be replaced, as when a player has it open, fails only its own input."""
+    try:
+        write(outcome)
+    except DiskFullError:
+        raise
+    except DotcountError as error:
+        return replace(outcome, result=None, error=str(error))
+    return outcome

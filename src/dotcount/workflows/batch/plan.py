@@ -7,7 +7,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from functools import cache, partial
 from importlib.util import find_spec
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 
 from dotcount.core.errors import DotcountError
@@ -67,7 +67,7 @@ class Planner:
                 yield Step(_failure(image, error)), None
 
     def stop(self) -> None:
-        """From another thread, cut short the hashing of a file, which can take minutes."""
+        """From another thread, cut short hashing or skipping frames, which can take minutes."""
         self._stopped.set()
 
     def _picture(self, image: Path) -> Iterator[Planned]:
@@ -99,19 +99,23 @@ class Planner:
                 return
             end = Outcome(video)
             try:
-                yield from (
-                    (Step(part.task, 1, place), part) for part in islice(frames, done, None)
-                )
+                for number, part in enumerate(frames):
+                    self._check_running(video)
+                    if number >= done:
+                        yield Step(part.task, 1, place), part
             except DotcountError as error:
                 end = _failure(video, error)
             yield Step(end, 0, place, ends_video=True), None
+
+    def _check_running(self, image: Path) -> None:
+        if self._stopped.is_set():
+            raise DotcountError(f"{image}: the run was stopped; run it again")
 
     def _origin(self, image: Path, query: Query) -> Origin:
         digest = hashlib.sha256()
         with image.open("rb") as stream:
             while chunk := stream.read(_CHUNK):
-                if self._stopped.is_set():
-                    raise DotcountError(f"{image}: the run was stopped; run it again")
+                self._check_running(image)
                 digest.update(chunk)
         request = self._request.to_dict(query)
         if is_video(image):
