@@ -1,13 +1,16 @@
 """Training on several devices, with CPU processes standing in for them."""
 
 import json
+from unittest import mock
 
 import pytest
+from torch.multiprocessing import ProcessExitedException, ProcessRaisedException
 
 import dotcount
 from dotcount.inference.model_folder import ModelFolder
 from dotcount.io.datasets import LabelSource
 from dotcount.nets.build import saved_network
+from dotcount.training import fitting
 from dotcount.training.data import gather
 from helpers import TINY, scenes
 
@@ -35,3 +38,19 @@ def test_devices_that_cannot_be_had_are_refused_before_any_work(disc_set, tmp_pa
     with pytest.raises(dotcount.DotcountError, match=cause):
         dotcount.train(disc_set, out=tmp_path / "run", preset="crowd", **options)
     assert not (tmp_path / "run").exists()
+
+
+@pytest.mark.parametrize(
+    ("error", "line"),
+    [
+        (
+            ProcessRaisedException("\ndotcount.core.files.DiskFullError: a: full\n", 0, 1),
+            "^a: full$",
+        ),
+        (ProcessExitedException("signal SIGKILL", 0, 1, -9), "process died .signal SIGKILL"),
+    ],
+)
+def test_a_process_that_fails_gives_one_line(monkeypatch, error, line):
+    monkeypatch.setattr(fitting, "Trainer", lambda **_: mock.Mock(**{"fit.side_effect": error}))
+    with pytest.raises(dotcount.DotcountError, match=line):
+        fitting.fit(mock.Mock(), mock.Mock(), "cpu", 2)

@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from PIL import Image
 
 import dotcount
 from dotcount.core.annotations import Annotations, Sample
@@ -10,8 +11,9 @@ from dotcount.core.geometry import centres
 from dotcount.io.datasets import LabelSource
 from dotcount.training.data import gather
 from dotcount.training.fine_tuning import default_examples
-from dotcount.training.object_size import estimate_side
+from dotcount.training.object_size import estimate_side, with_boxes
 from dotcount.training.presets import load_preset
+from dotcount.workflows.queries import queries_by_label
 from helpers import scenes
 
 
@@ -70,3 +72,19 @@ def test_an_impossible_size_is_refused(dots, tmp_path, size):
 def test_a_general_model_cannot_be_scored_without_examples(disc_set):
     with pytest.raises(dotcount.DotcountError, match="no default examples"):
         dotcount.evaluate(disc_set, shots=0)
+
+
+def test_dots_on_single_pixels_get_boxes_that_can_be_examples(tmp_path):
+    image = Image.new("RGB", (40, 40))
+    image.putpixel((20, 20), (255, 255, 255))
+    image.save(tmp_path / "a.png")
+    sample = Sample(tmp_path / "a.png", Annotations.from_points([(20.5, 20.5)]), ("object",))
+    assert queries_by_label(with_boxes(sample, {"object": estimate_side([sample], "object")}), 1)
+
+
+def test_a_kind_that_only_the_validation_pictures_have_is_judged_by_their_boxes(dots):
+    sources, validation = gather(load_preset("objects"), [LabelSource(dots)], None, [], None, 30)
+    beads = default_examples(sources.samples)
+    crops = tuple(crop.model_copy(update={"label": "nut"}) for crop in beads.crops)
+    assert validation.by_examples(beads).examples == beads
+    assert validation.by_examples(beads.model_copy(update={"crops": crops})) is validation

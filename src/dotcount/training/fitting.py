@@ -6,7 +6,7 @@ import warnings
 import torch
 from lightning.pytorch import Trainer
 from lightning.pytorch.strategies import DDPStrategy
-from torch.multiprocessing.spawn import ProcessRaisedException
+from torch.multiprocessing.spawn import ProcessExitedException, ProcessRaisedException
 
 from dotcount.core.errors import DotcountError, UsageError
 from dotcount.inference.engines.devices import choose_device
@@ -51,7 +51,12 @@ def fit(learner: Learner, folder: RunFolder, accelerator: str, devices: int) -> 
             trainer.fit(learner, ckpt_path=folder.checkpoint_to_resume(), weights_only=True)
         except ProcessRaisedException as error:
             kind, _, message = str(error).splitlines()[-1].partition(": ")
-            if kind.startswith(DotcountError.__module__):
+            if kind.startswith("dotcount."):  # Only the text of its traceback comes back.
                 raise DotcountError(message) from None
             raise
+        except ProcessExitedException as error:
+            raise DotcountError(
+                f"a training process died ({error}), perhaps for lack of memory; "
+                "the same command resumes the run"
+            ) from error
     learner.on_load_checkpoint(torch.load(folder.checkpoint, map_location="cpu"))

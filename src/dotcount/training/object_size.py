@@ -7,6 +7,7 @@ from scipy.spatial import KDTree
 
 from dotcount.core.annotations import Annotations, Sample
 from dotcount.core.geometry import Array, boxes_around
+from dotcount.core.saved_examples import MIN_SIDE
 from dotcount.io.datasets.splits import subset
 from dotcount.training.sources import load_picture
 
@@ -37,8 +38,9 @@ def estimate_side(samples: list[Sample], label: str) -> float:
         spacings.append(np.minimum(nearest, min(pixels.shape[:2]) / 2))
     sides = 2 * _RADII[_RING:-_RING]
     # Objects seldom overlap by much, so a wider change is that of a whole cluster.
-    plausible = sides <= max(1.3 * np.median(np.concatenate(spacings)), sides[0])
-    return float(sides[np.argmax(np.concatenate(contrasts).mean(axis=0) * plausible)])
+    plausible = sides <= 1.3 * np.median(np.concatenate(spacings))
+    side = sides[np.argmax(np.concatenate(contrasts).mean(axis=0) * plausible)]
+    return max(float(side), MIN_SIDE + 1)  # A smaller box could not be an example.
 
 
 def _contrasts(pixels: Array, points: Array) -> Array:

@@ -13,6 +13,7 @@ from dotcount.core.saved_examples import SavedExamples
 from dotcount.inference.engines.pytorch import TorchEngine
 from dotcount.inference.loading import counter_to_score
 from dotcount.nets.base import Network
+from dotcount.workflows.queries import queries_by_label
 from dotcount.workflows.radii import NoRadiusError
 from dotcount.workflows.scoring import Answer, Scores, ask, score
 
@@ -33,12 +34,14 @@ class Validation:
         return [sample for samples in self.sets.values() for sample in samples]
 
     def by_examples(self, examples: SavedExamples) -> Self:
-        """Judge by these examples, on the labels that they show."""
+        """Judge by these examples, on the labels that they show, if the pictures have any."""
         shown = Examples.of(saved=examples).sought
         sets = {
-            name: [replace(sample, countable=shown) for sample in samples]
-            for name, samples in self.sets.items()
+            name: [replace(s, countable=tuple(k for k in s.countable if k in shown)) for s in each]
+            for name, each in self.sets.items()
         }
+        if not any(queries_by_label(sample, 1) for each in sets.values() for sample in each):
+            return self
         return replace(self, sets=sets, examples=examples)
 
     def scores(self, config: Config, network: Network) -> Scores:

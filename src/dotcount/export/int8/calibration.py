@@ -69,8 +69,8 @@ def int8_graphs(
     if not suits or has_density_head(config) or not (views := list(_views(config, samples))):
         return {}
     exact = _Recorder(OnnxEngine(config.graphs, files))
-    expected = _count(config, exact, views)
     try:
+        expected = _count(config, exact, views)
         twin = _quantize(config, editor, exact.tiles)
         found = _count(config, OnnxEngine(config.graphs, {**files, **twin}, int8=True), views)
     except Exception as error:  # A user's own module can hold anything, and a run is at stake.
