@@ -79,12 +79,12 @@ def ask(
             found = scene.count()
             yield Answer(sample, query_for_everything(sample, examples), found.points, found.scores)
             continue
-        found = None
+        asked = None
         for query in queries_by_label(sample, examples):
             with named(sample.image):
-                if found is None or saved is None:
-                    found = scene.count(**query.shown(saved).as_arguments())
-                own = query.share_of(found)
+                if asked is None or saved is None:
+                    asked = scene.count(**query.shown(saved).as_arguments())
+                own = query.share_of(asked)
             yield Answer(sample, query, own.points, own.scores)
 
 

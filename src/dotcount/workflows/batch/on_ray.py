@@ -6,7 +6,7 @@ from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from dotcount.core.errors import DotcountError
 from dotcount.inference.loading import require_points
@@ -88,7 +88,7 @@ class RayBatch:
         attempts = ray.remote(num_cpus=0, max_restarts=-1)(Attempts).remote()
         rows = [{"task": pickle.dumps(task)} for task in tasks]
         dataset = ray.data.from_items(rows, override_num_blocks=min(len(rows), _MOST_BLOCKS)).map(
-            Worker,
+            cast("Any", Worker),  # Ray's annotations do not allow for `fn_kwargs`.
             fn_constructor_args=(request, self._request.versions, model, Path.cwd()),
             fn_kwargs={"attempts": attempts, "draws": self._folder is not None},
             compute=ray.data.ActorPoolStrategy(min_size=1, initial_size=workers, max_size=workers),
