@@ -140,3 +140,10 @@ def test_a_region_hides_dots_without_losing_them():
     dots = after(counted([(50, 50), (300, 50)]), corrections.add, (350, 50), 0, False)
     assert Dots(dots.sheet.but(regions=((50, 50, 40),)), dots.proposals).tally[:4] == (1, 0, 0, 1)
     assert dots.tally[:4] == (2, 1, 0, 3)
+
+
+def test_a_seen_cell_loses_no_dot_to_a_region_that_is_then_cleared():
+    sheet = BLANK.but(grid=(1, 1), regions=((50, 50, 40),))
+    dots = after(Dots(sheet, proposed([(50, 50), (300, 50)])), corrections.see, 0)
+    assert dots.tally[:4] == (1, 0, 0, 1)
+    assert Dots(dots.sheet.but(regions=()), dots.proposals).tally[:4] == (2, 0, 0, 2)

@@ -27,6 +27,11 @@ PIXEL = """async ([x, y]) => {
     await new Promise(requestAnimationFrame);
     return [...canvas.getContext("2d").getImageData(...toScreen([x, y]), 1, 1).data];
 }"""
+CLICK_ON_RETURNING = """async () => {
+    const { addDot } = await import("/corrections.js");
+    dispatchEvent(new Event("focus"));
+    await addDot([100, 100]);
+}"""
 YELLOW = [0xF0, 0xE4, 0x42, 255]
 
 
@@ -225,6 +230,9 @@ def test_two_tabs_and_a_stopped_server_lose_nothing_in_silence(visit, folder, di
         assert second.dots == first.dots
         second.click(100, 100)
         assert second.total == 2
+        first.page.evaluate(CLICK_ON_RETURNING)
+        expect(first.page.locator("#toasts")).to_contain_text("another tab")
+        assert first.dots == second.dots
     second.click(200, 100)
     expect(second.page.locator("#offline")).to_be_visible()
     assert second.total == 2

@@ -146,6 +146,51 @@ def test_undoing_a_label_drops_its_dots_from_other_pictures(project, discs):
         pass
     assert project.tally("b.png").final == 0
     assert not any(entry.marks for entry in Snapshot.of(project).entries)
+    folder_edits.AddLabel(name="another").apply(project, "a.png")
+    assert project.tally("b.png").final == 0
+
+
+def test_a_label_can_be_removed_once_its_dots_are_deleted(project, discs):
+    do(project, "a.png", folder_edits.AddLabel(name="disc"))
+    dots = do(project, "a.png", edits.Draw(box=discs["a.png"][0], label=1))
+    do(project, "a.png", edits.SetStatus(status="checked"))
+    do(project, "a.png", edits.Undraw(crop=dots.sheet.examples[0].crop))
+    with pytest.raises(DotcountError, match="uses this label"):
+        do(project, "a.png", folder_edits.RemoveLabel(label=1))
+    do(project, "a.png", edits.Delete(points=places(dots.final).tolist()))
+    do(project, "a.png", folder_edits.RemoveLabel(label=1))
+    assert list(project.settings.labels) == [0]
+
+
+def test_a_count_is_made_again_if_its_example_goes_meanwhile(project, discs, monkeypatch):
+    for box in discs["a.png"][:2]:
+        edits.Draw(box=box, label=0).apply(project, "a.png")
+    do(project, "a.png", edits.SetStatus(status="checked"))
+    do(project, "c.png", edits.SetStatus(status="checked"))
+    find, shown, crop = project.models.find, [], project.sheet("a.png").examples[0].crop
+
+    def find_while_removing(model, name, examples, keep):
+        edits.Undraw(crop=crop).apply(project, "a.png")
+        shown.append(len(examples.saved.crops))
+        return find(model, name, examples, keep=True)
+
+    monkeypatch.setattr(project.models, "find", find_while_removing)
+    count_all(project, Job("count"))
+    assert shown == [2, 1]
+    assert project.sheet("b.png").count
+
+
+def test_counting_all_names_a_changed_picture(project, folder, discs):
+    do(project, "a.png", edits.Draw(box=discs["a.png"][0], label=0))
+    do(project, "a.png", edits.SetStatus(status="checked"))
+    do(project, "c.png", edits.SetStatus(status="checked"))
+    folder_edits.SetField(name="site", text="north").apply(project, "b.png")
+    with pytest.raises(DotcountError, match="work of its own"):
+        folder_edits.Relink(to="b.png").apply(project, "a.png")
+    shutil.copy(folder / "c.png", folder / "b.png")
+    folder_edits.CountAll().apply(project, "a.png")
+    count_all(project, job := Job("count"))
+    assert ["b.png: has changed" in note for note in job.notes] == [True]
 
 
 def test_a_fine_tuned_model_needs_no_box_and_its_loss_stops_no_clicking(project, folder, discs):

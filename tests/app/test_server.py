@@ -18,7 +18,7 @@ from PIL import Image
 
 from dotcount.app.server import listen
 from dotcount.io.formats import FORMATS, read_labels
-from helpers.app import Tab
+from helpers.app import Tab, serving
 
 
 def finish(tab):
@@ -241,6 +241,28 @@ def test_fine_tuning_can_be_cancelled(tab, folder):
     while not tab.show()["job"]["message"].startswith("Learning"):
         assert tab.view["job"]["state"] == "running"
     assert "another job" in error_of(tab.send("export", what="table"))
+    assert "another job" in error_of(tab.send("open"))
     tab.send("cancel")
     assert finish(tab)["state"] == "cancelled"
     assert [path.name for path in (folder / "dotcount-output").iterdir()] == [".dotcount"]
+
+
+def test_opened_dots_that_a_region_hides_are_mentioned(tab):
+    tab.edit("regions", regions=[[0, 0, 50, 50]])
+    reply = tab.send("labels", content=b"image,x,y\na.png,5,6\na.png,99,6", name="d.csv", checked=0)
+    assert "a.png: its region leaves out 1 dot" in reply.json()["notes"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_a_broken_picture_whose_path_is_not_unicode_stops_nothing(folder, discs):
+    folder = folder.rename(folder.with_name(os.fsdecode(b"caf\xe9")))
+    (folder / "broken.png").write_text("no picture")
+    with serving(folder) as address:
+        tab = Tab(address)
+        assert "caf" in tab.show("broken.png")["picture"]["problem"]
+        assert "caf" in error_of(tab.edit("add", point=[5, 6], label=0))
+        tab.show("a.png")
+        tab.edit("add", point=[5, 6], label=0)
+        for what in ("table", "pictures", *FORMATS):
+            tab.send("export", what=what)
+            assert finish(tab)["message"].startswith("Saved as")

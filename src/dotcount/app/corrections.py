@@ -68,8 +68,9 @@ def relabel(dots: Dots, points: list[Point], label: int, teaches: bool) -> Sheet
 
 
 def see(dots: Dots, cell: int) -> Sheet:
-    """Pin the dots of a cell as they are."""
-    unpinned = dots.final[len(dots.pinned) :]
+    """Pin the dots of a cell as they are, with those that a wider region would show."""
+    whole = Dots(dots.sheet.but(regions=()), dots.proposals)
+    unpinned = whole.final[len(whole.pinned) :]
     inside = np.flatnonzero(dots.cells(places(unpinned)) == cell)
     sheet = _pinned(dots, [*dots.sheet.pins, *(unpinned[index] for index in inside)])
     return sheet.but(grid=dots.grid, seen=tuple(sorted({*sheet.seen, cell})))

@@ -36,6 +36,8 @@ class Desk:
             if self.opened and self.opened.folder == folder.resolve():
                 self.opened.pictures.rescan()
             else:
+                if self.job and self.job.kind == "tune":  # Closing would throw its learning away.
+                    self.require_idle()
                 project = Project(folder)
                 self.close()
                 self.opened = project

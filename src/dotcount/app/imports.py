@@ -30,9 +30,10 @@ def open_labels(project: Project, source: Path, are_checked: bool) -> list[str]:
     notes, sheets, total = labels.notes + labels.failures, dict[str, Sheet](), 0
     with project.lock:
         settings = project.settings.but(labels={}) if has_no_labels(project) else project.settings
+        taken = project.counted_labels()
         try:
             for label in labels.classes:
-                settings = settings.with_label(label)
+                settings = settings.with_label(label, taken)
         except ValidationError as error:
             raise DotcountError(
                 f"{source.name}: a label's {first_problem(error)}; shorten it"
@@ -55,6 +56,8 @@ def open_labels(project: Project, source: Path, are_checked: bool) -> list[str]:
                 sheet = sheet.but(pins=pins, count=None, due=False, grid=None, seen=())
                 sheet = sheet.but(status="checked" if are_checked else "open")
                 total += len(pins)
+                if hidden := len(pins) - len(project.dots(sheet).final):
+                    notes.append(f"{name}: its region leaves out {counted(hidden, 'dot')}")
             sheets[name] = sheet
         fields = [*settings.fields, *(key for _, entry in entries for key in entry.fields)]
         settings = settings.but(fields=tuple(dict.fromkeys(fields)))

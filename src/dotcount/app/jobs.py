@@ -73,12 +73,13 @@ class Job:
 def count_all(project: Project, job: Job) -> None:
     """Count the pictures that are due. One that fails is noted, and the others go on."""
     with project.lock:
-        sheets, model = dict(project.store.sheets), project.settings.model
-    names = [name for name in project.pictures.names if name not in sheets or sheets[name].due]
+        done = {name for name, sheet in project.store.sheets.items() if sheet.status != "open"}
+        names, model = [n for n in project.pictures.names if n not in done], project.settings.model
     project.models.counter(model)  # Without it, every picture would fail in turn.
     for name in job.through(names, "Counting"):
         try:
-            project.recount(name, keep=False)
+            while not project.recount(name, keep=False):
+                job.pause()
         except DotcountError as error:
             job.notes.append(str(error))
     job.message = f"Counted {len(names) - len(job.notes)} of {len(names)} unchecked pictures"

@@ -99,7 +99,7 @@ def _jpeg(image: Image.Image) -> bytes:
     return content.getvalue()
 
 
-def as_text(name: str | Path) -> str:
+def as_text(name: str | Path | Exception) -> str:
     """Linux allows a name that is not Unicode, and JSON does not."""
     return str(name).encode(errors="backslashreplace").decode()
 

@@ -73,6 +73,11 @@ class Project:
         found = self._proposals(sheet.count.proposals) if sheet.count else Proposals.from_bytes()
         return Dots(sheet, found.among(list(self.settings.labels)))
 
+    def counted_labels(self) -> set[int]:
+        """Those of every proposal. A new label with a removed one's number would get its dots."""
+        each = (self.dots(sheet).proposals.labels for sheet in self.store.sheets.values())
+        return {number for labels in each for number in np.unique(labels).tolist()}
+
     def tally(self, name: str) -> Tally | None:
         """None for a picture that has no count, or cannot have one."""
         sheet = self.store.sheets.get(name)
@@ -94,19 +99,25 @@ class Project:
         """Whether it waits for the model. A picture that nobody has touched always does."""
         return sheet.status == "open" and (sheet.due or (sheet.is_blank and self.can_count))
 
-    def recount(self, name: str, keep: bool = True) -> None:
-        """Count a picture if it is due. Edits go on meanwhile, and are carried over."""
+    def recount(self, name: str, keep: bool = True) -> bool:
+        """Count a picture if it is due. Edits go on meanwhile, and are carried over.
+
+        False if one of them took away what the count rested on, so that it is still due.
+        """
         with self.lock:
             asked, settings = self.sheet(name), self.settings
             if not self.is_due(asked):
-                return
+                return True
+            lent = {example.crop for example in borrowed_examples(self.store.sheets, name)}
             examples = self._examples_for(name, asked) if self.can_count else None
         found = None if examples is None else self.models.find(settings.model, name, examples, keep)
         with self.lock:
             sheet = self.sheet(name)
-            is_same = (sheet.examples, self.settings.model) == (asked.examples, settings.model)
-            if not (is_same and self.is_due(sheet)):
-                return
+            if not self.is_due(sheet):
+                return True
+            is_same = (sheet.examples, sheet.original) == (asked.examples, asked.original)
+            if not (is_same and self.settings.model == settings.model and lent <= self._crops):
+                return False
             proposals, count = Proposals.from_bytes(), None
             if found:
                 numbers = {label.name: n for n, label in settings.labels.items()}
@@ -116,12 +127,13 @@ class Project:
                 count = Count(
                     proposals=self.store.add_blob(proposals.to_bytes()),
                     model=settings.model,
-                    sensitivity=settings.sensitivity,
+                    sensitivity=self.settings.sensitivity,
                     warnings=found.result.warnings,
                 )
             counted = sheet.but(count=count, due=False)
             pins = self.dots(sheet).carried_to(proposals, counted.sensitivity_in_force)
             self.store.commit(Change({name: counted.but(pins=pins)}), None)
+        return True
 
     def saved_examples(self, but_for: str | None = None) -> SavedExamples:
         """The folder's examples as crops, which serve in any picture."""
@@ -134,9 +146,13 @@ class Project:
 
     def thumbnail(self, blob: int) -> bytes:
         """A JPEG of an example."""
-        if not any(e.crop == blob for s in self.store.sheets.values() for e in s.examples):
+        if blob not in self._crops:
             raise DotcountError("that example has been removed; reload the page")
         return thumbnail(self.crop(blob))
+
+    @property
+    def _crops(self) -> set[int]:
+        return {e.crop for sheet in self.store.sheets.values() for e in sheet.examples}
 
     def _examples_for(self, name: str, sheet: Sheet) -> Examples:
         own = own_examples(sheet)

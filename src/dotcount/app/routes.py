@@ -18,9 +18,11 @@ from dotcount.app.exports import export
 from dotcount.app.guard import MOST_UPLOAD_MEGABYTES
 from dotcount.app.imports import open_labels
 from dotcount.app.jobs import count_all
+from dotcount.app.pictures import as_text
 from dotcount.app.tuning import LEAST_PICTURES, fine_tune
 from dotcount.app.views import Json, view
 from dotcount.core.errors import DotcountError, require_extra
+from dotcount.core.files import writing
 from dotcount.io.formats import FORMATS
 
 api = APIRouter(prefix="/api")
@@ -35,7 +37,7 @@ async def _upload(request: Request, name: str = "") -> AsyncIterator[Path]:
     with TemporaryDirectory() as scratch:
         path = Path(scratch, "upload", folders.safe_name(name))
         path.parent.mkdir()
-        with path.open("wb") as file:
+        with writing(path), path.open("wb") as file:
             async for chunk in request.stream():
                 file.write(chunk)
         try:
@@ -52,7 +54,8 @@ Index = Annotated[int, Query(ge=0)]
 def _shown(desk: Desk, picture: str, notes: list[str] | None = None) -> Response:
     """Serialised here, since FastAPI's own encoder is slow on 20,000 dots."""
     state = desk.opened and view(desk.opened, picture, desk.job)
-    return Response(to_json({"view": state, "notes": notes or []}), media_type="application/json")
+    reply = {"view": state, "notes": [*map(as_text, notes or [])]}
+    return Response(to_json(reply), media_type="application/json")
 
 
 @api.get("/abilities")

@@ -14,6 +14,7 @@ from fastapi.staticfiles import StaticFiles
 
 from dotcount.app.desk import BehindError, Desk
 from dotcount.app.guard import Guard
+from dotcount.app.pictures import as_text
 from dotcount.app.routes import api
 from dotcount.core.errors import DotcountError
 
@@ -71,4 +72,4 @@ def _explain(_: Request, error: Exception) -> JSONResponse:
     if isinstance(error, RequestValidationError):
         problem = error.errors()[0]
         return JSONResponse({"error": f"{problem['loc'][-1]}: {problem['msg']}"}, 422)
-    return JSONResponse({"error": str(error)}, 409 if isinstance(error, BehindError) else 400)
+    return JSONResponse({"error": as_text(error)}, 409 if isinstance(error, BehindError) else 400)

@@ -1,6 +1,6 @@
 """What a project remembers: its settings, and a sheet of work for each picture."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
@@ -48,11 +48,11 @@ class Settings(Record):
     def number_of(self, name: str) -> int | None:
         return next((n for n, label in self.labels.items() if label.name == name), None)
 
-    def with_label(self, name: str) -> Self:
-        """With a label of this name, in the next colour if it is new."""
+    def with_label(self, name: str, taken: Iterable[int] = ()) -> Self:
+        """With a label of this name. A new one's number and colour follow those `taken`."""
         if self.number_of(name) is not None:
             return self
-        number = max(self.labels, default=-1) + 1
+        number = max([*self.labels, *taken], default=-1) + 1
         label = Label(name=name, colour=PALETTE[number % len(PALETTE)])
         return self.but(labels=self.labels | {number: label})
 
@@ -131,6 +131,12 @@ class Sheet(Record):
     @property
     def sensitivity_in_force(self) -> float:
         return self.sensitivity or (self.count.sensitivity if self.count else NEUTRAL_SENSITIVITY)
+
+    @property
+    def has_work(self) -> bool:
+        """A person has done more than let the model count it."""
+        drawn = self.examples or self.pins or self.regions or self.seen
+        return bool(drawn or any(self.fields.values())) or self.status != "open"
 
     @property
     def is_blank(self) -> bool:

@@ -35,8 +35,16 @@ def view(project: Project, name: str, job: Job | None) -> Json:
             "fields": settings.fields,
             "pictures": [_row(project, each) for each in names],
             "picture": _picture(project, name) if name else None,
-            "job": job and asdict(job),
+            "job": job and _job(job),
         }
+
+
+def _job(job: Job) -> Json:
+    return asdict(job) | {
+        "message": as_text(job.message),
+        "notes": [*map(as_text, job.notes)],
+        "result": {k: as_text(v) if isinstance(v, str) else v for k, v in job.result.items()},
+    }
 
 
 def _model(project: Project, model: str) -> Json | None:
@@ -78,7 +86,7 @@ def _picture(project: Project, name: str) -> Json:
     try:
         sheet = project.sheet(name)
     except DotcountError as error:
-        return {"name": name, "problem": str(error), "trouble": None, "to": None}
+        return {"name": name, "problem": as_text(error), "trouble": None, "to": None}
     dots, tally = project.dots(sheet), project.tally(name)
     undecided = dots.proposals.rows[dots.undecided]
     columns = (*undecided["point"].T, undecided["label"], undecided["needs"])

@@ -54,7 +54,7 @@ class AddLabel(Edit):
 
     def change(self, project: Project, name: str) -> Change:
         _require_free(project.settings, self.name)
-        return Change(settings=project.settings.with_label(self.name))
+        return Change(settings=project.settings.with_label(self.name, project.counted_labels()))
 
 
 class SetLabel(Edit):
@@ -126,7 +126,7 @@ class CountAll(Edit):
         if not project.can_count:
             raise DotcountError("there is no example yet; drag a box round one object first")
         settings, shown = project.settings, project.store.sheets.get(name)
-        sensitivity = (shown and shown.sensitivity) or settings.sensitivity
+        sensitivity = shown.sensitivity_in_force if shown and shown.count else settings.sensitivity
         sheets = _made_due(project, list(project.pictures.names))
         return Change(sheets, settings.but(sensitivity=sensitivity))
 
@@ -143,7 +143,7 @@ class Relink(Edit):
         original = project.pictures.original(self.to)
         if not sheet or sheet.original.size != original.size:
             raise DotcountError(f"{self.to}: has another size, so the dots cannot fit; start again")
-        if self.to != name and there and (there.pins or there.examples or there.status != "open"):
+        if self.to != name and there and there.has_work:
             raise DotcountError(f"{self.to}: has work of its own, which this would replace")
         return Change({name: None} | {self.to: sheet.but(original=original)})
 
@@ -166,7 +166,7 @@ def has_no_labels(project: Project) -> bool:
 def _user_of(project: Project, label: int) -> str | None:
     for name, sheet in project.store.sheets.items():
         labels = {*(p.label for p in sheet.pins), *(e.label for e in sheet.examples)}
-        if label in labels or label in project.dots(sheet).proposals.labels:
+        if label in labels or label in project.dots(sheet).tally.by_label:
             return name
     return None
 

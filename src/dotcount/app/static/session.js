@@ -11,6 +11,8 @@ const MOST_COUNTS = 2;
 /** The server's latest word, which is shown once no edit is on its way. @type {View | null} */
 let latest = null;
 let name = new URLSearchParams(location.hash.slice(1)).get("picture") ?? "";
+/** What the person has seen or done. A reply that is not on show yet must not vouch for an edit. */
+let revision = "";
 let queue = Promise.resolve(true);
 let waiting = 0;
 let unsaved = 0;
@@ -34,7 +36,9 @@ export function command(route, query = {}, body = undefined) {
   const done = enqueue(async () => {
     try {
       if (known !== conflicts) return null; // It was meant for a state that has gone.
-      return await post(route, { picture, revision: latest?.revision ?? "", ...query }, body);
+      const reply = await post(route, { picture, revision, ...query }, body);
+      revision = reply.view?.revision ?? "";
+      return reply;
     } finally {
       unsaved -= 1;
     }
@@ -98,6 +102,7 @@ function show() {
   const picture = latest?.picture && "dots" in latest.picture ? latest.picture : null;
   const isSame = picture?.name === state.picture?.name && latest?.folder === state.view?.folder;
   const labels = latest?.labels.map((label) => label.id) ?? [];
+  revision = latest?.revision ?? "";
   history.replaceState(null, "", name ? `#${new URLSearchParams({ picture: name })}` : "/");
   update({
     view: latest,

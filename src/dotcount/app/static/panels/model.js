@@ -73,5 +73,8 @@ export function mountModel() {
     isSliding = false;
     edit({ kind: "sensitivity", sensitivity }, { sensitivity });
   };
-  slider.onpointerup = () => slider.blur(); // The arrow keys turn pictures again.
+  slider.onpointerup = () => {
+    isSliding = false; // Let go where it started, it reports no change.
+    slider.blur(); // The arrow keys turn pictures again.
+  };
 }
