@@ -147,3 +147,12 @@ def test_a_seen_cell_loses_no_dot_to_a_region_that_is_then_cleared():
     dots = after(Dots(sheet, proposed([(50, 50), (300, 50)])), corrections.see, 0)
     assert dots.tally[:4] == (1, 0, 0, 1)
     assert Dots(dots.sheet.but(regions=()), dots.proposals).tally[:4] == (2, 0, 0, 2)
+
+
+def test_a_small_unsure_crowd_is_more_doubtful_than_a_large_sure_one():
+    def doubt(heads, score):
+        ones = np.ones(heads)
+        result = Result(np.array(SLOTS[:heads]), score * ones, None, ones.astype(str), 400, 300)
+        return Dots(BLANK, Proposals.of(result, 0.3 * ones, [0] * heads)).tally.doubt
+
+    assert (doubt(10, 0.4), doubt(20, 0.9)) == (6, 2)

@@ -78,16 +78,13 @@ class Dots:
         gone = [pin for pin in self.sheet.pins if pin.label is None and pin.overrules]
         deleted = int(self.regions.keeps(places(gone)).sum())
         labels, counts = np.unique([dot.label or 0 for dot in self.final], return_counts=True)
-        margins = logit(self.proposals.needs[self.undecided]) - logit(
-            self.sheet.sensitivity_in_force
-        )
         return Tally(
             automatic=len(self.final) - added + deleted,
             added=added,
             deleted=deleted,
             final=len(self.final),
             by_label=dict(zip(labels.tolist(), counts.tolist(), strict=True)),
-            doubt=round(float(expit(-np.abs(margins)).sum()), 1),
+            doubt=round(float(self._chances_of_mistakes.sum()), 1),
         )
 
     @cached_property
@@ -125,6 +122,14 @@ class Dots:
             pairs = pair(points[left], proposals.points[offered], reach[offered])
             claims |= {int(left[one]): int(offered[other]) for one, other in pairs.items()}
         return tuple(pin._replace(claim=claims.get(index)) for index, pin in enumerate(pins))
+
+    @property
+    def _chances_of_mistakes(self) -> Array:
+        """What a head needs follows from its rank alone, so a crowd is judged by its scores."""
+        if self.proposals.are_heads:
+            return 1 - self.proposals.scores[self.undecided & self.passing]
+        needs = self.proposals.needs[self.undecided]
+        return expit(-np.abs(logit(needs) - logit(self.sheet.sensitivity_in_force)))
 
 
 def places(pins: Sequence[Pin]) -> Array:

@@ -71,9 +71,14 @@ class Proposals:
         return self.rows["label"]
 
     @property
+    def are_heads(self) -> bool:
+        """Only a crowd model gives no boxes."""
+        return bool(np.isnan(self.boxes).any())
+
+    @property
     def reach(self) -> Array:
         """How far from each a point can be, and still mean the same object."""
-        if len(self) and np.isnan(self.boxes).any():
+        if self.are_heads:
             gaps = KDTree(self.points).query(self.points, k=2)[0][:, 1]
             return np.clip(gaps / 2, *_HEAD_REACH)
         return sides(self.boxes) / 2
