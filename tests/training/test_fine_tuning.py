@@ -69,6 +69,11 @@ def test_an_impossible_size_is_refused(dots, tmp_path, size):
         dotcount.train(dots, out=tmp_path, object_size=size)
 
 
+def test_a_size_is_refused_for_a_crowd_model(dots, tmp_path):
+    with pytest.raises(dotcount.DotcountError, match="learns no sizes"):
+        dotcount.train(dots, out=tmp_path, model="crowd", object_size=20)
+
+
 def test_a_general_model_cannot_be_scored_without_examples(disc_set):
     with pytest.raises(dotcount.DotcountError, match="no default examples"):
         dotcount.evaluate(disc_set, shots=0)

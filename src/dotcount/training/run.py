@@ -97,6 +97,8 @@ class Run:
 def train(run: Run) -> Path:
     """Train, or resume, and write the model."""
     parent, config = _starting_point(run)
+    if run.object_size and not isinstance(config, SqlnetConfig):
+        raise UsageError("a crowd model learns no sizes; leave out --object-size")
     accelerator = choose_accelerator(run.device, run.devices)
     sources, validation = gather(
         config, run.data, run.validation, run.backgrounds, run.cutouts, run.object_size
