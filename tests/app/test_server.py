@@ -266,3 +266,13 @@ def test_a_broken_picture_whose_path_is_not_unicode_stops_nothing(folder, discs)
         for what in ("table", "pictures", *FORMATS):
             tab.send("export", what=what)
             assert finish(tab)["message"].startswith("Saved as")
+
+
+def test_marked_pictures_have_the_colours_of_the_labels(tab, folder):
+    Image.new("RGB", (1300, 900)).save(folder / "a.png")
+    tab.edit("add-label", name="another")
+    tab.edit("label", label=1, to={"name": "another", "colour": "#ff00ff"})
+    tab.edit("add", point=[600, 400], label=1)
+    tab.send("export", what="pictures")
+    marked = Image.open(finish(tab)["result"]["path"] + "/a.marked.jpg")
+    np.testing.assert_allclose(marked.getpixel((600, 400)), (255, 0, 255), atol=25)

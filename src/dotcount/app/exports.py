@@ -129,6 +129,7 @@ def _write_pictures(project: Project, job: Job) -> Path:
     entries = [entry for entry in work.entries if entry.labelled]
     if not entries:
         raise DotcountError("no picture has a count yet; count one first")
+    palette = tuple(label.colour for label in work.settings.labels.values())
     with atomically(path := free_output(project, "marked")) as scratch:
         scratch.mkdir()
         for entry, (stem, _) in job.through(
@@ -147,5 +148,5 @@ def _write_pictures(project: Project, job: Job) -> Path:
                 regions=dots.regions,
             )
             image = resize_for_marks(project.pictures.read(entry.name).image, len(result))
-            write_image(mark(image, result, Examples.of()), scratch / f"{stem}.marked.jpg")
+            write_image(mark(image, result, Examples.of(), palette), scratch / f"{stem}.marked.jpg")
     return path

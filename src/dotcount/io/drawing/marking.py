@@ -16,7 +16,7 @@ from dotcount.io.drawing.captions import (
     paste_in_emptiest_corner,
     text_size,
 )
-from dotcount.io.drawing.dots import colour_of, dot, draw_dots
+from dotcount.io.drawing.dots import PALETTE, colour_of, dot, draw_dots
 from dotcount.io.images import Raster, in_memory, scaled
 from dotcount.io.images.raster import resize_in_blocks
 
@@ -39,36 +39,46 @@ def resize_for_marks(image: Raster, count: int) -> Image.Image:
     return in_memory(image) if size == image.size else resize_in_blocks(image, size)
 
 
-def mark(image: Image.Image, result: Result, examples: Examples) -> Image.Image:
-    """A marked copy of `image`, which is the counted picture at any size."""
+def mark(
+    image: Image.Image, result: Result, examples: Examples, palette: tuple[str, ...] = PALETTE
+) -> Image.Image:
+    """A marked copy of `image`, which is the counted picture at any size.
+
+    The labels take the colours of `palette` in the order of `result.counts`.
+    """
     canvas = image.copy()
     zoom = np.divide(image.size, (result.width, result.height))
     kinds = {label: kind for kind, label in enumerate(result.counts)}
     _draw_regions(canvas, result, zoom)
-    _draw_examples(canvas, examples, kinds, zoom)
-    draw_dots(canvas, result.points * zoom, [kinds[label] for label in result.labels.tolist()])
+    _draw_examples(canvas, examples, kinds, zoom, palette)
+    each = [kinds[label] for label in result.labels.tolist()]
+    draw_dots(canvas, result.points * zoom, each, palette)
     _name_regions(canvas, result, zoom)
-    paste_in_emptiest_corner(canvas, _key(canvas, result), result.points * zoom)
+    paste_in_emptiest_corner(canvas, _key(canvas, result, palette), result.points * zoom)
     return canvas
 
 
-def _key(canvas: Image.Image, result: Result) -> Image.Image:
+def _key(canvas: Image.Image, result: Result, palette: tuple[str, ...]) -> Image.Image:
     each = result.counts if len(result.counts) > 1 else {}
     size = text_size(canvas, 1 + len(each))
     lines = [
-        Line(count_line(label, count), dot=dot(round(0.35 * size), kind))
+        Line(count_line(label, count), dot=dot(round(0.35 * size), kind, palette))
         for kind, (label, count) in enumerate(each.items())
     ]
     return draw_card([Line(count_line("Count", result.count)), *lines], size)
 
 
 def _draw_examples(
-    canvas: Image.Image, examples: Examples, kinds: dict[str, int], zoom: Array
+    canvas: Image.Image,
+    examples: Examples,
+    kinds: dict[str, int],
+    zoom: Array,
+    palette: tuple[str, ...],
 ) -> None:
     """A counter-example is white, and struck through."""
     draw, width = ImageDraw.Draw(canvas), _line_width(canvas)
     for box, label in zip(examples.boxes * np.tile(zoom, 2), examples.labels, strict=True):
-        colour = colour_of(kinds[label]) if label in kinds else "white"
+        colour = colour_of(kinds[label], palette) if label in kinds else "white"
         draw.rectangle(tuple(box), outline=colour, width=width)
         if not label:
             draw.line(tuple(box), fill=colour, width=width)
