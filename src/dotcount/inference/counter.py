@@ -164,11 +164,6 @@ class Counter:
         """Whether this model counts what it is shown, as against heads."""
         return not isinstance(self._config, CaapnConfig)
 
-    @property
-    def needs_examples(self) -> bool:
-        """Whether it can count only once it is shown some."""
-        return self.takes_examples and self._defaults is None
-
     def count(
         self,
         image: ImageSource,
