@@ -1,11 +1,15 @@
 """Train the shipped `crowd` model. Run it again to resume."""
 
 import logging
+import shutil
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import typer
 
 import dotcount
+from dotcount.io.datasets import read_dataset
+from dotcount.io.datasets.splits import split_samples
 
 NOBODY_IN_THEM = (
     "apples",
@@ -13,7 +17,9 @@ NOBODY_IN_THEM = (
     "blood_cells",
     "books",
     "cartons",
+    "checkers",
     "cherries",
+    "chess",
     "go_stones",
     "grapes",
     "nuclei",
@@ -21,21 +27,53 @@ NOBODY_IN_THEM = (
     "tomatoes",
     "urban_trees",
 )
+FROM_SCRATCH = {"data.set_weights": [4, 1]}
+FURTHER = {
+    "data.set_weights": [3, 2],
+    "data.scale": [0.65, 1.55],
+    "data.background_share": 0.08,
+    "data.blur_share": 0.04,
+    "backbone.frozen_stride": 2,  # The stem has little left to learn, and is slow to train.
+    "schedule.fine_tuning_rate": 0.7,
+    "schedule.averaging": 0.999,
+}
 
 
-def main(data: Path, part_b: Path, out: Path, minutes: float = 50) -> None:
-    """DATA holds ShanghaiTech/part_A and objects/. PART_B is ShanghaiTech's other part."""
+def copy_empty_scenes(coco: Path, folder: Path) -> Path:
+    """Fill `folder` with the everyday photos in which COCO labels no person."""
+    for sample in split_samples(read_dataset(coco), "all"):
+        if "person" not in sample.objects.labels:
+            shutil.copy(sample.image, folder)
+    return folder
+
+
+def main(
+    data: Path,
+    part_b: Path,
+    out: Path,
+    minutes: float = 50,
+    start: str | None = None,
+    seed: int = 0,
+) -> None:
+    """DATA holds ShanghaiTech/part_A and objects/. PART_B is ShanghaiTech's other part.
+
+    START is a model to train further, such as `crowd`. A new SEED gives it new crops.
+    """
     logging.basicConfig(format="%(message)s")
     logging.getLogger("dotcount").setLevel(logging.INFO)
-    dotcount.train(
-        [data / "ShanghaiTech" / "part_A", part_b],
-        out=out,
-        preset="crowd",
-        settings={"data.set_weights": [4, 1]},
-        minutes=minutes,
-        validation=data / "ShanghaiTech" / "part_A",
-        backgrounds=[data / "objects" / name for name in NOBODY_IN_THEM],
-    )
+    with TemporaryDirectory() as folder:
+        scenes = copy_empty_scenes(data / "objects" / "coco_polygons", Path(folder))
+        dotcount.train(
+            [data / "ShanghaiTech" / "part_A", part_b],
+            out=out,
+            model=start,
+            preset="crowd",
+            settings=FURTHER if start else FROM_SCRATCH,
+            seed=seed,
+            minutes=minutes,
+            validation=data / "ShanghaiTech" / "part_A",
+            backgrounds=[*(data / "objects" / name for name in NOBODY_IN_THEM), scenes],
+        )
 
 
 if __name__ == "__main__":
