@@ -31,10 +31,8 @@ def grid(columns, rows, pitch, start):
     [
         (("disc", "black"), ("disc", "white")),
         (("disc", "white"), ("disc", "black")),
-        pytest.param(
-            (("triangle", "grey"), ("square", "grey")),
-            marks=pytest.mark.xfail(reason="shapes of one colour still need a counter-example"),
-        ),
+        (("disc", "firebrick"), ("disc", "darkorange")),
+        (("triangle", "grey"), ("square", "grey")),
     ],
 )
 def test_a_kind_that_differs_in_one_trait_is_left_out(objects, kinds):

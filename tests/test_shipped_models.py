@@ -40,12 +40,7 @@ def test_objects_counts_only_the_kind_shown_and_several_labels_at_once(objects):
     assert counts == pytest.approx({"disc": 14, "square": 11, "triangle": 9}, abs=1)
 
 
-TOO_ALIKE = pytest.mark.xfail(reason="objects does not yet tell neighbouring hues apart")
-
-
-@pytest.mark.parametrize(
-    "colours", [("red", "blue"), pytest.param(("firebrick", "darkorange"), marks=TOO_ALIKE)]
-)
+@pytest.mark.parametrize("colours", [("red", "blue"), ("firebrick", "darkorange")])
 def test_a_counter_example_keeps_its_kind_out(objects, colours):
     image, boxes = scenes.scatter({("disc", colour): 12 for colour in colours})
     wanted, unwanted = boxes.values()

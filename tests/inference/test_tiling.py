@@ -78,3 +78,13 @@ def test_sections_are_parts_of_the_whole_and_share_out_its_points(width, height,
             owners += picture.owns(part, points)
     assert (owners == 1).all()
     assert Counter(ran) == Counter(picture.tiles)
+
+
+@given(st.integers(1, 120), st.integers(1, 120), st.integers(8, 60))
+def test_every_point_has_the_owner_of_the_nearest_cell(width, height, tile):
+    image = Image.new("RGB", (width, height))
+    picture = TiledPicture(image, 1, Tiling(tile_cells=tile, margin_cells=2), 1, multiple=1)
+    points = np.mgrid[-3 : width + 3, -3 : height + 3].reshape(2, -1).T + 0.5
+    owners = picture.owners(points)
+    for number, each in enumerate(picture.tiles):
+        np.testing.assert_array_equal(owners == number, picture.owns(each, points))

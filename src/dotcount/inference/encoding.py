@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import lru_cache, partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,9 +12,18 @@ from dotcount.core.pooling import pooling_weights
 from dotcount.core.saved_examples import MOST_CROPS, Crop
 from dotcount.inference.engines import Engine
 from dotcount.inference.tiling import Maps, Tile, TiledPicture
+from dotcount.inference.traits import Traits, colour_map, describe
 from dotcount.io.images import Raster, read_image
 
-_CACHED_TILES = 24
+CACHED_TILES = 24
+
+
+class Example(NamedTuple):
+    """One box, as the network saw it."""
+
+    pooled: Array
+    size: Array
+    traits: Traits
 
 
 class EncodedPicture:
@@ -21,6 +31,7 @@ class EncodedPicture:
 
     def __init__(self, image: Raster, config: SqlnetConfig, engine: Engine) -> None:
         self._engine, stride = engine, config.network.stride
+        self._kind_channels = config.counting.kind_channels
         self._cache: dict[tuple[Size, Tile], Maps] = {}
         self.at_scale = partial(
             TiledPicture, image, tiling=config.counting, stride=stride, multiple=stride
@@ -29,20 +40,40 @@ class EncodedPicture:
     def features(self, picture: TiledPicture, tile: Tile) -> Maps:
         """A tile displaces only one of another scale, or a long scan would displace them all."""
         if (maps := self._cache.get((picture.size, tile))) is None:
-            maps = self._engine.run("encoder", pixels=picture.pixels(tile))
+            pixels = picture.pixels(tile)
+            maps = self._engine.run("encoder", pixels=pixels) | {"colours": colour_map(pixels)}
             others = [key for key in list(self._cache) if key[0] != picture.size]
-            if others and len(self._cache) >= _CACHED_TILES:
+            if others and len(self._cache) >= CACHED_TILES:
                 self._cache.pop(others[0], None)
-            if len(self._cache) < _CACHED_TILES:
+            if len(self._cache) < CACHED_TILES:
                 self._cache[picture.size, tile] = maps
         return maps
 
-    def example(self, picture: TiledPicture, box: Array) -> tuple[Array, Array]:
-        """The pooled features of a box in the picture's own pixels, and its size at this scale."""
-        box = box * np.tile(picture.factors, 2)
-        tile = picture.owner(centres(box))
-        local = box - np.tile(picture.origin(tile), 2)
-        return pool_examples(self.features(picture, tile), local[None])[0], sizes(box)
+    def example(self, picture: TiledPicture, box: Array) -> Example:
+        """A box in the picture's own pixels, at this scale."""
+        ((_, maps, local),) = self._by_tile(picture, box[None])
+        return Example(pool_examples(maps, local)[0], sizes(local)[0], self._describe(maps, local))
+
+    def traits(self, picture: TiledPicture, boxes: Array) -> Traits:
+        """Of one or more boxes in the picture's own pixels."""
+        indices, parts = zip(
+            *((i, self._describe(maps, local)) for i, maps, local in self._by_tile(picture, boxes)),
+            strict=True,
+        )
+        return Traits.concatenate(parts).take(np.argsort(np.concatenate(indices)))
+
+    def _by_tile(self, picture: TiledPicture, boxes: Array) -> Iterator[tuple[Array, Maps, Array]]:
+        """For each tile that owns boxes: their indices, its maps, and the boxes in its pixels."""
+        boxes = boxes * np.tile(picture.factors, 2)
+        owners = picture.owners(centres(boxes))
+        for number in np.unique(owners):
+            tile, own = picture.tiles[number], np.flatnonzero(owners == number)
+            yield own, self.features(picture, tile), boxes[own] - np.tile(picture.origin(tile), 2)
+
+    def _describe(self, maps: Maps, boxes: Array) -> Traits:
+        *_, (stride, on_grid) = _levels(maps)
+        deepest = on_grid[..., max(0, on_grid.shape[2] - self._kind_channels) :]
+        return describe(boxes, maps["colours"], deepest, stride)
 
 
 class FewShotModel:
@@ -54,9 +85,7 @@ class FewShotModel:
         """As `EncodedPicture.example`, for a crop and a scale of the picture that it came from."""
 
 
-def _saved_example(
-    config: SqlnetConfig, engine: Engine, crop: Crop, scale: float
-) -> tuple[Array, Array]:
+def _saved_example(config: SqlnetConfig, engine: Engine, crop: Crop, scale: float) -> Example:
     image, window = read_image(crop.jpeg), np.array(crop.window)
     reduction = image.size / sizes(window)
     encoded = EncodedPicture(image, config, engine)

@@ -129,12 +129,13 @@ class TiledPicture:
         """The x and y of a tile's top-left corner, in resized pixels."""
         return np.array([tile.columns.seen.start, tile.rows.seen.start]) * self.stride
 
-    def owner(self, point: Array) -> Tile:
-        """The tile that owns a point, given in resized pixels."""
-        column, row = np.clip(point // self.stride, 0, (self.columns - 1, self.rows - 1))
-        return next(
-            t for t in self.tiles if int(row) in t.rows.owned and int(column) in t.columns.owned
+    def owners(self, points: Array) -> Array:
+        """For points in resized pixels, the indices in `tiles` of those that own them."""
+        row, column = (
+            np.searchsorted([span.owned.start for span in spans[1:]], cells, side="right")
+            for spans, cells in zip(self._spans, (points // self.stride).T[::-1], strict=True)
         )
+        return np.asarray(row * len(self._spans[1]) + column)
 
     def pixels(self, tile: Tile) -> Array:
         """uint8 [H, W, 3]."""

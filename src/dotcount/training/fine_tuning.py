@@ -33,6 +33,8 @@ _TWIN_SHARE = 0.7
 def fine_tuning_config(parent: Config) -> Config:
     """The parent's config, less what was particular to the parent's own data."""
     fresh: dict[str, Any] = {"data.set_weights": (), "data.fraction": 1.0}
+    if isinstance(parent, SqlnetConfig):
+        fresh["counting.kind_channels"] = 0  # The labels say what one kind is, however it varies.
     if isinstance(parent, SqlnetConfig) and parent.data.views:
         fresh["data.views"] = min(parent.data.views, _VIEWS)
         # The user's kinds may differ in colour alone, and are not to be counted together.

@@ -86,6 +86,10 @@ class SqlnetCounting(Tiling):
     threshold: Share = 0.5
     merge_radius: NonNegativeFloat = 0.0
     """Proposals this close, as a share of their size, are one object and add their scores."""
+    found_examples: NonNegativeInt = 0
+    """With under two boxes in the picture, ask again with this many detections as examples."""
+    kind_channels: NonNegativeInt = 0
+    """Look for a second kind among the detections, by colour and the last so many features."""
 
 
 class SqlnetData(Augmentation):
