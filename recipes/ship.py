@@ -15,6 +15,7 @@ from dotcount.export.model import trace_graphs
 from dotcount.inference.model_folder import SHIPPED, ModelFolder, write_model
 from dotcount.io.datasets import read_dataset
 from dotcount.io.datasets.splits import split_samples
+from dotcount.training.presets import load_preset
 
 app = typer.Typer()
 
@@ -69,11 +70,14 @@ def _ship(
 ) -> None:
     source = ModelFolder.find(run)
     files = calibrated_files(source, trained_on)
+    # How a model counts needs no training, so it follows the preset even after the run.
+    config = source.manifest.config.model_copy(update={"counting": load_preset(name).counting})
+    manifest = source.manifest.model_copy(update={"config": config})
     with TemporaryDirectory() as candidate:
-        write_model(Path(candidate), source.manifest, files)
+        write_model(Path(candidate), manifest, files)
         measured = [_measure(candidate, benchmark) for benchmark in benchmarks]
     changes = {"description": description, "measurements": measured}
-    write_model(SHIPPED[name], source.manifest.model_copy(update=changes), files)
+    write_model(SHIPPED[name], manifest.model_copy(update=changes), files)
 
 
 def _measure(model: str, benchmark: Benchmark) -> Measurement:
