@@ -38,6 +38,9 @@ CAAPN: dict[str, Settings] = {
     "A density loss": {"loss.cascade": 0, "loss.rounding": 0, "loss.poisson": 0, "loss.density": 1},
     "P2PNet's matching": {"loss.rearrangement": False, "loss.match_cost": "score"},
 }
+# The tables are about the networks, so nothing after them may make up for a missing part.
+PLAIN_SQLNET = {"counting.threshold": 0.5, "counting.kind_channels": 0}
+PLAIN_CAAPN = {"counting.sure_score": 0}
 
 app = typer.Typer()
 
@@ -54,14 +57,14 @@ def sqlnet(data: Path, out: Path, steps: int = 400) -> None:
         cache=out / "features",
     )
     budget = {"schedule.steps": steps, "schedule.validation_images": 60}
-    _compare(train, SQLNET, budget, out)
+    _compare(train, SQLNET, budget | PLAIN_SQLNET, out)
 
 
 @app.command()
 def caapn(data: Path, out: Path, steps: int = 600) -> None:
     """DATA holds ShanghaiTech/part_A."""
     train = partial(dotcount.train, data / "ShanghaiTech" / "part_A", preset="crowd")
-    _compare(train, CAAPN, {"schedule.steps": steps}, out)
+    _compare(train, CAAPN, {"schedule.steps": steps} | PLAIN_CAAPN, out)
 
 
 def _compare(

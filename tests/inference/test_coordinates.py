@@ -32,6 +32,31 @@ def test_crowd(scale, tile_cells):
     assert_found(crowd.count(spots(POINTS, SIZE, 7), scale=scale), tolerance=1)
 
 
+class ShortSighted(SpotEngine):
+    """Unsure of every spot in a picture that is over 600 pixels wide."""
+
+    def run(self, graph, **inputs):
+        maps = super().run(graph, **inputs)
+        if inputs["pixels"].shape[1] > 600:
+            maps["logits"] = np.minimum(maps["logits"], -1)
+        return maps
+
+
+@pytest.mark.parametrize("sensitivity", [0.5, 0.9])
+def test_a_doubtful_crowd_is_reduced_unless_a_scale_is_given(sensitivity):
+    config = load_preset("crowd")
+    scene = Counter(config, ShortSighted(config)).encode(spots(POINTS, SIZE, 7))
+    result = scene.count(sensitivity=sensitivity)
+    assert_found(result, tolerance=1)
+    assert scene.count(scale=1).scores.max() < 0.48 < result.scores.min()
+
+
+def test_a_sure_crowd_is_looked_at_once():
+    crowd, engine = counter("crowd")
+    crowd.count(spots(POINTS, SIZE, 7))
+    assert engine.encodings == 1
+
+
 def test_crowd_reduced_to_a_longest_side():
     crowd, _ = counter("crowd", longest_side=500)
     assert_found(crowd.count(spots(POINTS, SIZE, 7)), tolerance=1)

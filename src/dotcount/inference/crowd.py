@@ -1,6 +1,7 @@
 """Counting with CAAPN: the count map says how many, and the proposals say where."""
 
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit
@@ -14,6 +15,7 @@ from dotcount.core.saved_examples import NEUTRAL_SENSITIVITY
 from dotcount.inference.doubts import blur, crowding
 from dotcount.inference.engines import Engine
 from dotcount.inference.merging import Detections, merge
+from dotcount.inference.scales import reductions
 from dotcount.inference.tiling import Maps, Tile, TiledPicture
 from dotcount.io.images import Raster
 
@@ -54,6 +56,18 @@ def select_heads(
     return found.points, found.scores
 
 
+class _Heads(NamedTuple):
+    """What was found at one scale."""
+
+    picture: TiledPicture
+    points: Array
+    """In resized pixels."""
+    scores: Array
+    usual_scores: Array
+    """Those at the neutral sensitivity, so that the sensitivity has no say in the scale."""
+    warnings: set[str]
+
+
 class CrowdFinder:
     """Finds the heads in one picture, and keeps the outputs of its first few tiles."""
 
@@ -63,20 +77,13 @@ class CrowdFinder:
 
     def count_map(self, scale: float | None) -> tuple[TiledPicture, Array]:
         """The picture as the network sees it, and the heads in each of its cells."""
-        picture = self._at_scale(scale)
+        picture = self._at_best_scale(scale, NEUTRAL_SENSITIVITY).picture
         maps = picture.stitch(lambda tile: {"counts": self._run(picture, tile)["counts"]})
         return picture, maps["counts"]
 
     def find(self, scale: float | None, sensitivity: float) -> Result:
-        """Each section's own count map says how many heads it has."""
-        picture, parts, warnings = self._at_scale(scale), [], set[str]()
-        for section, maps in picture.sections(partial(self._run, picture)):
-            points, scores = select_heads(maps, self._config, sensitivity)
-            points = points + picture.origin(section)
-            owned = picture.owns(section, points)
-            parts.append((points[owned], scores[owned]))
-            warnings.update(crowding(maps["counts"], self._config))
-        points, scores = map(np.concatenate, zip(*parts, strict=True))
+        """The heads, surest first."""
+        picture, points, scores, _, warnings = self._at_best_scale(scale, sensitivity)
         order, labels = np.argsort(-scores, kind="stable"), np.full(len(points), LABEL)
         points = picture.to_original(points[order])
         warnings.update(blur(self._image, points, _HEAD_SIDE / picture.factors.mean()))
@@ -84,10 +91,32 @@ class CrowdFinder:
             points, scores[order], None, labels, *self._image.size, (LABEL,), (*sorted(warnings),)
         )
 
-    def _at_scale(self, scale: float | None) -> TiledPicture:
-        counting, multiple = self._config.counting, self._config.size_multiple
-        scale = scale or counting.scale_for(self._image.size)
-        return TiledPicture(self._image, scale, counting, CELL, multiple)
+    def _at_best_scale(self, scale: float | None, sensitivity: float) -> _Heads:
+        """A head that is too large gets several doubtful points. Reduced, it gets a sure one."""
+        counting = self._config.counting
+        usual = scale or counting.scale_for(self._image.size)
+        first, sure = self._at_scale(usual, sensitivity), counting.sure_score
+        if scale or not len(first.usual_scores) or first.usual_scores.mean() >= sure:
+            return first
+        others = (self._at_scale(s, sensitivity) for s in reductions(usual, self._image.size))
+        return max([first, *others], key=lambda h: np.maximum(h.usual_scores - sure, 0).sum())
+
+    def _at_scale(self, scale: float, sensitivity: float) -> _Heads:
+        """Each section's own count map says how many heads it has."""
+        config, parts, usual, warnings = self._config, [], [], set[str]()
+        picture = TiledPicture(self._image, scale, config.counting, CELL, config.size_multiple)
+        for section, maps in picture.sections(partial(self._run, picture)):
+            heads = {}
+            for each in {sensitivity, NEUTRAL_SENSITIVITY}:
+                points, scores = select_heads(maps, config, each)
+                points = points + picture.origin(section)
+                owned = picture.owns(section, points)
+                heads[each] = points[owned], scores[owned]
+            parts.append(heads[sensitivity])
+            usual.append(heads[NEUTRAL_SENSITIVITY][1])
+            warnings.update(crowding(maps["counts"], config))
+        points, scores = map(np.concatenate, zip(*parts, strict=True))
+        return _Heads(picture, points, scores, np.concatenate(usual), warnings)
 
     def _run(self, picture: TiledPicture, tile: Tile) -> Maps:
         if (maps := self._cache.get((picture.size, tile))) is None:

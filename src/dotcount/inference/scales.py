@@ -1,4 +1,4 @@
-"""The scale at which a few-shot model looks at a picture, and at each saved example."""
+"""The scales at which a model looks at a picture, and at each saved example."""
 
 import numpy as np
 
@@ -10,6 +10,8 @@ MAX_ENLARGEMENT = 4.0
 """Enlarging further adds time and no detail."""
 
 _NEAR_ENOUGH = 1.25
+_REDUCTIONS = (2, 4, 8, 16)
+_LEAST_REDUCED_SIDE = 160
 
 
 def choose_scale(boxes: Array, size: Size, counting: SqlnetCounting) -> float:
@@ -39,3 +41,8 @@ def scales_to_retry(usual: float, seen: Array, saved: Array) -> list[float]:
         return [larger, smaller]
     ratio = np.median(seen) / np.median(saved)
     return [larger] if ratio > _NEAR_ENOUGH else [smaller] if ratio < 1 / _NEAR_ENOUGH else []
+
+
+def reductions(usual: float, size: Size) -> list[float]:
+    """Other scales for a crowd whose heads may be too large."""
+    return [usual / by for by in _REDUCTIONS if min(size) * usual / by >= _LEAST_REDUCED_SIDE]
