@@ -36,6 +36,7 @@ FURTHER = {
     "backbone.frozen_stride": 2,  # The stem has little left to learn, and is slow to train.
     "schedule.fine_tuning_rate": 0.7,
     "schedule.averaging": 0.999,
+    "schedule.fixed_statistics": 0.4,
 }
 
 
