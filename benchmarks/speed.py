@@ -139,7 +139,7 @@ def race_objects(objects: Model, samples: list[Sample]) -> list[Race]:
 
 
 def race_new_box(counter: Counter, samples: list[Sample]) -> list[Race]:
-    """A scene is encoded by its first query, so encoding is that query's time less the next's."""
+    """A scene is encoded by its first query, so encoding is that query's time less its repeat's."""
     times = []
     for sample in samples:
         pixels, box = np.asarray(read_image(sample.image)), sample.examples[:1]
@@ -149,7 +149,7 @@ def race_new_box(counter: Counter, samples: list[Sample]) -> list[Race]:
         first = time.perf_counter() - start
         beside = box - np.tile(np.minimum(box[0, :2], 1), 2)  # Of one size, so of one scale.
         again = seconds(partial(scene.count, np.vstack([box, beside])))
-        times.append((again, first - again))
+        times.append((again, first - seconds(partial(scene.count, box))))
     return [Race("A new box", "Encoding the scene", times)]
 
 
