@@ -111,3 +111,17 @@ def test_a_blurred_crowd_is_doubted(crowd, shared):
     assert crowd.count(image).warnings == ()
     (warning,) = crowd.count(image.filter(ImageFilter.GaussianBlur(6))).warnings
     assert "blurred" in warning
+
+
+@pytest.mark.parametrize("enlarged", [1, 3])
+def test_the_heads_of_a_close_group_portrait_are_counted(crowd, shared, enlarged):
+    image = read_image(shared / "data/objects/coco_boxes/images/000000247917.webp")
+    image = image.resize((enlarged * image.width, enlarged * image.height))
+    assert abs(crowd.count(image).count - 10) <= 2
+
+
+@pytest.mark.xfail(strict=True, reason="crowd marks a few false heads; see docs/models.md")
+@pytest.mark.parametrize("name", ["pears", "books", "forest_trees"])
+def test_no_heads_are_found_in_fruit_shelves_or_trees(crowd, shared, name):
+    samples = split_samples(read_dataset(shared / "data/objects" / name), "val")[:4]
+    assert [crowd.count(sample.image).count for sample in samples] == [0] * len(samples)
