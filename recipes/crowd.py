@@ -55,10 +55,12 @@ def main(
     minutes: float = 50,
     start: str | None = None,
     seed: int = 0,
+    devices: int = 1,
 ) -> None:
     """DATA holds ShanghaiTech/part_A and objects/. PART_B is ShanghaiTech's other part.
 
     START is a model to train further, such as `crowd`. A new SEED gives it new crops.
+    DEVICES is the number of processes, each of which takes a whole batch.
     """
     logging.basicConfig(format="%(message)s")
     logging.getLogger("dotcount").setLevel(logging.INFO)
@@ -72,6 +74,7 @@ def main(
             settings=FURTHER if start else FROM_SCRATCH,
             seed=seed,
             minutes=minutes,
+            devices=devices,
             validation=data / "ShanghaiTech" / "part_A",
             backgrounds=[*(data / "objects" / name for name in NOBODY_IN_THEM), scenes],
         )
