@@ -31,7 +31,8 @@ FROM_SCRATCH = {"data.set_weights": [4, 1]}
 FURTHER = {
     "data.set_weights": [3, 2],
     "data.scale": [0.65, 1.55],
-    "data.background_share": 0.08,
+    "data.background_share": 0.12,
+    "loss.background": 8.0,
     "data.blur_share": 0.04,
     "backbone.frozen_stride": 2,  # The stem has little left to learn, and is slow to train.
     "schedule.fine_tuning_rate": 0.7,

@@ -5,13 +5,19 @@ import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
 
 from dotcount.core.config.caapn import CaapnLoss
+from dotcount.nets.build import new_network
 from dotcount.training.caapn import count_loss
 from dotcount.training.caapn.anchors import learn_anchors
 from dotcount.training.caapn.locating_loss import focal_losses, locating_loss
+from dotcount.training.caapn.method import CaapnMethod
 from dotcount.training.caapn.rearrangement import assign
 from dotcount.training.point_maps import density_map, point_map
+from dotcount.training.presets import load_preset, with_settings
+from dotcount.training.sources import Sources
+from helpers import TINY
 
 
 def test_the_point_map_counts_heads_by_cell_and_blurring_keeps_their_number():
@@ -95,3 +101,19 @@ def test_anchors_settle_where_heads_sit_within_their_cells():
     places = np.array([(2, 3), (13, 2), (3, 12), (12, 14)])
     points = np.concatenate([places + 16 * cell for cell in range(20)])
     np.testing.assert_allclose(learn_anchors(points, [1, 4]), [places.mean(axis=0), *places])
+
+
+def test_only_backgrounds_pay_the_background_loss(tmp_path):
+    Image.new("RGB", (400, 400), "green").save(tmp_path / "lawn.png")
+    settings = TINY["crowd"] | {"loss.background": 8, "data.background_share": 1}
+    config = with_settings(load_preset("crowd"), settings)
+    sources = Sources({}, backgrounds=[tmp_path / "lawn.png"])
+    method = CaapnMethod(new_network(config).eval(), config, sources, seed=0)
+    batch = method.batch(0)
+    assert batch.backgrounds == list(range(config.schedule.batch_size))
+
+    terms = method.losses(batch).terms
+    # Where nobody is, the Poisson deviance is the predicted count.
+    false = terms["poisson"] / config.loss.poisson + terms["classification"]
+    assert terms["background"].item() == pytest.approx(8 * false.item(), rel=1e-3)
+    assert method.losses(batch._replace(backgrounds=[])).terms["background"] == 0

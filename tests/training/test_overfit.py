@@ -32,7 +32,7 @@ def test_overfit(preset):
     network = new_network(config).train()
     if preset == "crowd":
         method, examples = CaapnMethod(network, config, None, 0), None
-        batch = CrowdBatch(pixels, [centres(boxes)])
+        batch = CrowdBatch(pixels, [centres(boxes)], [])
     else:
         method, examples = SqlnetMethod(network, config, None, 0), boxes[:2]
         answer = Annotations.from_boxes(boxes, ["disc"] * 7)

@@ -95,6 +95,8 @@ class CaapnLoss(Settings):
     cascade: NonNegativeFloat = 1.0
     cascade_levels: PositiveInt = 5
     rounding: NonNegativeFloat = 1.0
+    background: NonNegativeFloat = 0.0
+    """A further weight on the heads found in backgrounds, which are few beside a crowd's."""
     poisson: NonNegativeFloat = 0.0
     """A Poisson likelihood of the count in each part of a cell, which the paper does not have."""
     poisson_sigma: NonNegativeFloat = 0.0

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 import torch.nn.functional as F
+from PIL import Image
 from torch import Tensor
 
 from dotcount.core.annotations import Annotations
@@ -14,6 +15,7 @@ from dotcount.core.config import CaapnConfig
 from dotcount.core.config.caapn import CELL
 from dotcount.core.geometry import Array, cell_corners, inside
 from dotcount.core.levels import anchor_mask
+from dotcount.inference.scales import reductions
 from dotcount.nets.caapn.network import Caapn
 from dotcount.training.augment import Crop, clamp_centre, log_uniform, vary_look
 from dotcount.training.caapn.anchors import learn_anchors
@@ -24,12 +26,16 @@ from dotcount.training.point_maps import density_map, point_map
 from dotcount.training.precision import mixed_precision
 from dotcount.training.sources import Sources, load_picture
 
+_NO_HEADS = Annotations.from_points(np.empty((0, 2)))
+
 
 class CrowdBatch(NamedTuple):
     """Crops, uint8 [B, H, W, 3], and the heads in each."""
 
     pixels: Tensor
     points: list[Array]
+    backgrounds: list[int]
+    """The indices of the crops that are from pictures with nobody in them."""
 
 
 @dataclass(frozen=True)
@@ -50,9 +56,16 @@ class CaapnMethod:
 
     def batch(self, index: int) -> CrowdBatch:
         rng = np.random.default_rng([self.seed, index])
-        crops = [self._crop(rng) for _ in range(self.config.schedule.batch_size)]
+        crops, backgrounds = [], []
+        for i in range(self.config.schedule.batch_size):
+            if self.sources.backgrounds and rng.random() < self.config.data.background_share:
+                backgrounds.append(i)
+                crops.append(self._background(rng))
+            else:
+                sample = self.sources.draw(rng)
+                crops.append(self._crop(load_picture(sample.image), sample.objects, rng))
         pixels = torch.from_numpy(np.stack([pixels for pixels, _ in crops]))
-        return CrowdBatch(pixels, [points for _, points in crops])
+        return CrowdBatch(pixels, [points for _, points in crops], backgrounds)
 
     def losses(self, batch: CrowdBatch) -> Losses:
         with mixed_precision(self.config.schedule, batch.pixels.device):
@@ -69,6 +82,10 @@ class CaapnMethod:
             "classification": torch.stack([loss.classification for loss in locating]).sum(),
             "distance": torch.stack([loss.distance for loss in locating]).sum(),
         }
+        if weight := self.config.loss.background:
+            false_heads = counts[batch.backgrounds].sum()
+            false_scores = sum(locating[i].classification for i in batch.backgrounds)
+            terms["background"] = weight * (false_heads + false_scores)
         terms = {name: total / counts.numel() for name, total in terms.items()}
         # Weighted by heads, since a crop with nobody in it agrees for nothing.
         heads = [len(true) + 1e-9 for true in batch.points]
@@ -94,15 +111,16 @@ class CaapnMethod:
         }
         return {name: w * term() for name, term in terms.items() if (w := getattr(weights, name))}
 
-    def _crop(self, rng: np.random.Generator) -> tuple[Array, Array]:
-        data, backgrounds = self.config.data, self.sources.backgrounds
-        if backgrounds and rng.random() < data.background_share:
-            path = backgrounds[rng.integers(len(backgrounds))]
-            heads = Annotations.from_points(np.empty((0, 2)))
-        else:
-            sample = self.sources.draw(rng)
-            path, heads = sample.image, sample.objects
-        image = load_picture(path)
+    def _background(self, rng: np.random.Generator) -> tuple[Array, Array]:
+        """Counting reduces a picture whose heads are doubtful, so backgrounds are reduced too."""
+        image = load_picture(self.sources.backgrounds[rng.integers(len(self.sources.backgrounds))])
+        scale = rng.choice([1.0, *reductions(1.0, image.size)])
+        return self._crop(image.reduce(round(1 / scale)), _NO_HEADS, rng)
+
+    def _crop(
+        self, image: Image.Image, heads: Annotations, rng: np.random.Generator
+    ) -> tuple[Array, Array]:
+        data = self.config.data
         scale = log_uniform(rng, *data.scale) * self.config.counting.scale_for(image.size)
         window, centre = data.crop / scale, rng.uniform(0, image.size)
         if len(heads) and rng.random() < data.focus_share:
