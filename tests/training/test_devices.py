@@ -15,7 +15,7 @@ from dotcount.training.data import gather
 from helpers import TINY, scenes
 
 
-def test_two_processes_validate_to_the_same_figures_as_one(tmp_path):
+def test_two_processes_validate_to_the_same_figures_as_one(tmp_path, capfd):
     data = scenes.write_coco(tmp_path / "discs", images=30)
     settings = TINY["crowd"] | {"counting.min_score": 0}
     run = dotcount.train(
@@ -29,6 +29,8 @@ def test_two_processes_validate_to_the_same_figures_as_one(tmp_path):
     assert alone["recall"] > 0
     assert folder.manifest.measurements[0].scores == alone
     assert json.loads((run / "run.json").read_text())["devices"] == 2
+    notes = capfd.readouterr().err
+    assert "lightning" not in notes and "GLOBAL_RANK" not in notes
 
 
 @pytest.mark.parametrize(

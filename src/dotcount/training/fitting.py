@@ -25,15 +25,27 @@ def choose_accelerator(device: str, devices: int) -> str:
     return accelerator
 
 
+def _silence_lightning() -> None:
+    """Its advice is about workers and epochs, of which this loop has neither."""
+    for name in ("lightning", "lightning.fabric", "lightning.pytorch"):
+        logging.getLogger(name).setLevel(logging.ERROR)
+    warnings.filterwarnings("ignore", module="lightning")
+
+
+class _QuietProcesses(DDPStrategy):
+    """A spawned process inherits neither logging levels nor warning filters."""
+
+    def setup_environment(self) -> None:
+        _silence_lightning()
+        super().setup_environment()
+
+
 def fit(learner: Learner, folder: RunFolder, accelerator: str, devices: int) -> None:
     """Train or resume. The learner ends with the history and the weights to keep."""
-    logging.getLogger("lightning").setLevel(logging.ERROR)
-    logging.getLogger("lightning.pytorch").setLevel(logging.ERROR)
     # Spawning, unlike Lightning's default, does not run the caller's whole program again.
-    together = DDPStrategy(start_method="spawn", find_unused_parameters=True)
+    together = _QuietProcesses(start_method="spawn", find_unused_parameters=True)
     with warnings.catch_warnings():
-        # Lightning's advice is about workers and epochs, of which this loop has neither.
-        warnings.filterwarnings("ignore", module="lightning")
+        _silence_lightning()
         trainer = Trainer(
             accelerator=accelerator,
             devices=devices,
