@@ -105,11 +105,12 @@ def test_eight_large_objects_are_counted_once_each(objects):
     assert result.count == true_positives(result.points, centres(boxes), 100) == 8
 
 
-def test_a_blurred_crowd_is_doubted(crowd, shared):
-    sample = split_samples(read_dataset(shared / "data/ShanghaiTech/part_A"), "val")[2]
+@pytest.mark.parametrize(("photo", "radius"), [(2, 6), (3, 6), (0, 10)])
+def test_a_blurred_crowd_is_doubted(crowd, shared, photo, radius):
+    sample = split_samples(read_dataset(shared / "data/ShanghaiTech/part_A"), "val")[photo]
     image = read_image(sample.image)
     assert crowd.count(image).warnings == ()
-    (warning,) = crowd.count(image.filter(ImageFilter.GaussianBlur(6))).warnings
+    (warning,) = crowd.count(image.filter(ImageFilter.GaussianBlur(radius))).warnings
     assert "blurred" in warning
 
 

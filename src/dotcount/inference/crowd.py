@@ -61,7 +61,7 @@ class _Heads(NamedTuple):
 
     picture: TiledPicture
     points: Array
-    """In resized pixels."""
+    """In the picture's own pixels, surest first."""
     scores: Array
     usual_scores: Array
     """Those at the neutral sensitivity, so that the sensitivity has no say in the scale."""
@@ -77,29 +77,31 @@ class CrowdFinder:
 
     def count_map(self, scale: float | None) -> tuple[TiledPicture, Array]:
         """The picture as the network sees it, and the heads in each of its cells."""
-        picture = self._at_best_scale(scale, NEUTRAL_SENSITIVITY).picture
+        picture = self._at_scales(scale, NEUTRAL_SENSITIVITY)[0].picture
         maps = picture.stitch(lambda tile: {"counts": self._run(picture, tile)["counts"]})
         return picture, maps["counts"]
 
     def find(self, scale: float | None, sensitivity: float) -> Result:
         """The heads, surest first."""
-        picture, points, scores, _, warnings = self._at_best_scale(scale, sensitivity)
-        order, labels = np.argsort(-scores, kind="stable"), np.full(len(points), LABEL)
-        points = picture.to_original(points[order])
-        warnings.update(blur(self._image, points, _HEAD_SIDE / picture.factors.mean()))
-        return Result(
-            points, scores[order], None, labels, *self._image.size, (LABEL,), (*sorted(warnings),)
-        )
+        best, usual = self._at_scales(scale, sensitivity)
+        # Reduced far enough, any picture is sharp.
+        blurred = blur(self._image, usual.points, _HEAD_SIDE / usual.picture.factors.mean())
+        labels, warnings = np.full(len(best.points), LABEL), (*sorted({*best.warnings, *blurred}),)
+        return Result(best.points, best.scores, None, labels, *self._image.size, (LABEL,), warnings)
 
-    def _at_best_scale(self, scale: float | None, sensitivity: float) -> _Heads:
-        """A head that is too large gets several doubtful points. Reduced, it gets a sure one."""
+    def _at_scales(self, scale: float | None, sensitivity: float) -> tuple[_Heads, _Heads]:
+        """The heads at the best scale, and at the usual one.
+
+        A head that is too large gets several doubtful points. Reduced, it gets a sure one.
+        """
         counting = self._config.counting
         usual = scale or counting.scale_for(self._image.size)
         first, sure = self._at_scale(usual, sensitivity), counting.sure_score
         if scale or not len(first.usual_scores) or first.usual_scores.mean() >= sure:
-            return first
+            return first, first
         others = (self._at_scale(s, sensitivity) for s in reductions(usual, self._image.size))
-        return max([first, *others], key=lambda h: np.maximum(h.usual_scores - sure, 0).sum())
+        best = max([first, *others], key=lambda h: np.maximum(h.usual_scores - sure, 0).sum())
+        return best, first
 
     def _at_scale(self, scale: float, sensitivity: float) -> _Heads:
         """Each section's own count map says how many heads it has."""
@@ -116,7 +118,9 @@ class CrowdFinder:
             usual.append(heads[NEUTRAL_SENSITIVITY][1])
             warnings.update(crowding(maps["counts"], config))
         points, scores = map(np.concatenate, zip(*parts, strict=True))
-        return _Heads(picture, points, scores, np.concatenate(usual), warnings)
+        order = np.argsort(-scores, kind="stable")
+        points = picture.to_original(points[order])
+        return _Heads(picture, points, scores[order], np.concatenate(usual), warnings)
 
     def _run(self, picture: TiledPicture, tile: Tile) -> Maps:
         if (maps := self._cache.get((picture.size, tile))) is None:

@@ -10,6 +10,8 @@ _MARGIN = np.array([-1, -1, 1, 1]) / 4
 _LEAST_CONTRAST = 6
 """Of 255, once noise is averaged out."""
 _COARSE, _FINE = 6, 32
+_ROUNDING_SLOPE = 0.5 * 2**0.5
+"""What a step of one level gives along both axes. Even the softest gradient has such steps."""
 
 
 def is_blank(image: Raster, box: Array) -> bool:
@@ -20,7 +22,7 @@ def is_blank(image: Raster, box: Array) -> bool:
 def edge_width(image: Raster, box: Array) -> float:
     """The pixels over which the steepest slope would climb the whole contrast."""
     patch = _patch(image, box, _FINE)
-    slope = np.hypot(*np.gradient(patch, axis=(0, 1))).max()
+    slope = np.hypot(*np.gradient(patch, axis=(0, 1))).max() - _ROUNDING_SLOPE
     return float(np.ptp(patch, axis=(0, 1)).max() / max(slope, 1e-6) * sides(box) / _FINE)
 
 
