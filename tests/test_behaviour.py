@@ -121,8 +121,10 @@ def test_the_heads_of_a_close_group_portrait_are_counted(crowd, shared, enlarged
     assert abs(crowd.count(image).count - 10) <= 2
 
 
-@pytest.mark.xfail(strict=True, reason="crowd marks a few false heads; see docs/models.md")
 @pytest.mark.parametrize("name", ["pears", "books", "forest_trees"])
-def test_no_heads_are_found_in_fruit_shelves_or_trees(crowd, shared, name):
+@pytest.mark.parametrize(
+    "most", [2, pytest.param(0, marks=pytest.mark.xfail(reason="see docs/models.md"))]
+)
+def test_no_heads_are_found_in_fruit_shelves_or_trees(crowd, shared, name, most):
     samples = split_samples(read_dataset(shared / "data/objects" / name), "val")[:4]
-    assert [crowd.count(sample.image).count for sample in samples] == [0] * len(samples)
+    assert max(crowd.count(sample.image).count for sample in samples) <= most

@@ -53,6 +53,15 @@ def test_features_part_two_kinds_only_with_two_examples_and_lower_scores():
     assert not left_out(traits, [0, 2]).any()
 
 
+@pytest.mark.parametrize(
+    ("score", "gap", "stray"), [(0.6, 2, True), (0.9, 2, False), (0.6, 0.1, False)]
+)
+def test_a_lone_doubtful_detection_of_a_far_colour_is_left_out(score, gap, stray):
+    traits, _ = clouds(0, 12)
+    traits.colours[-1, 0] += gap
+    assert left_out(traits, [0], np.append([0.9] * 11, score)).tolist() == [False] * 11 + [stray]
+
+
 def two_colours():
     image = spots(POINTS[::2], (420, 240), 12)
     for box in boxes_around(POINTS[1::2], np.full(2, 24)):

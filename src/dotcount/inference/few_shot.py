@@ -17,6 +17,8 @@ from dotcount.io.images import Raster
 _SAME_OBJECT = 0.3
 """Detections of two labels coincide within this share of their size."""
 _ENOUGH_BOXES = 2
+_LEAST_RETRY_SCORE = 0.6
+"""Another scale needs a detection this sure, or each would be a new chance of a false one."""
 
 
 class FewShotFinder:
@@ -93,8 +95,9 @@ class FewShotFinder:
         saved = sides(examples.boxes_of(label))
         scales = scales_to_retry(self._usual_scale(examples, label), seen, saved)
         others = (self._query(examples, label, other) for other in scales)
-        answers = [(query, first), *((other, other.answer()) for other in others)]
-        return max(answers, key=lambda answer: _sureness(answer[1]))
+        retries = ((other, other.answer()) for other in others)
+        answers = [each for each in retries if (each[1].scores > _LEAST_RETRY_SCORE).any()]
+        return max([(query, first), *answers], key=lambda answer: _sureness(answer[1]))
 
 
 def _sureness(found: Detections) -> float:

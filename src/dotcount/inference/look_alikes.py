@@ -15,6 +15,9 @@ from dotcount.inference.traits import Traits
 
 _MOST_COMPARED = 96
 _LEAST_MEMBERS = 3
+_CERTAIN_SCORE = 0.8
+_STRAY_RADII = 4
+"""At three, true objects in odd light begin to be lost."""
 
 
 class _Evidence(NamedTuple):
@@ -44,7 +47,17 @@ def look_alikes(found: Traits, scores: Array, sure: Array, examples: Traits) -> 
         means = _two_kinds(values[members], scores[members], shown, evidence)
         if means is not None:
             others |= _nearer(values, means) == 1
-    return others
+    known = np.vstack([examples.colours, found.colours[(scores > _CERTAIN_SCORE) & ~others]])
+    return others | _strays(found.colours, known)
+
+
+def _strays(colours: Array, known: Array) -> Array:
+    """Those far outside the kind's `known` colours, though too few to form a group."""
+    if len(known) < 2 * _LEAST_MEMBERS:
+        return np.zeros(len(colours), dtype=bool)
+    centre = known.mean(axis=0, keepdims=True)
+    reach = max(_STRAY_RADII * cdist(known, centre).max(), _COLOURS.distance)
+    return cdist(colours, centre)[:, 0] > reach
 
 
 def _two_kinds(values: Array, scores: Array, shown: Array, needed: _Evidence) -> Array | None:

@@ -21,7 +21,6 @@ from dotcount.inference.traits import Traits
 _LOOK_ALIKE_SHARE = 0.25
 """Of its score, which a look-alike keeps so that a high sensitivity can bring it back."""
 _LEAST_EXAMPLE_SCORE = 0.3
-"""A picture that lacks the kind seldom reaches it, and so stays at zero."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +76,10 @@ class LabelQuery:
 
         They are spread over the ranks, because the surest only repeat what was shown.
         """
-        number = self.model.config.counting.found_examples if self.is_kept else 0
+        counting = self.model.config.counting
+        # A false detection would find more of its own kind, so an answer of zero stands.
+        has_any = (found.scores > counting.threshold).any()
+        number = counting.found_examples if has_any and self.is_kept else 0
         found = found[np.argsort(-found.scores, kind="stable")]
         boxes = boxes_around(found.points, found.extents)
         whole = (np.abs(clip_boxes(boxes, self.picture.image.size) - boxes) <= 1).all(axis=1)
