@@ -66,7 +66,7 @@ def test_a_further_box_does_not_encode_the_picture_again(project, discs, monkeyp
     first, *others = discs["a.png"][:3]
     loose = [edits.Draw(box=box + np.array([-6, -6, 6, 6]), label=0) for box in others]
     do(project, "a.png", edits.Draw(box=first, label=0), *loose)
-    assert graphs == ["encoder", "head", "head", "head"]
+    assert graphs == ["encoder", *["head"] * 4]  # A lone box is asked twice.
 
 
 def test_a_click_during_a_count_is_kept(project, discs, monkeypatch):
