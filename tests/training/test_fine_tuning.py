@@ -1,6 +1,7 @@
 """Teaching a few-shot model one's own kinds."""
 
 import json
+from dataclasses import replace
 
 import pytest
 from PIL import Image
@@ -93,3 +94,12 @@ def test_a_kind_that_only_the_validation_pictures_have_is_judged_by_their_boxes(
     crops = tuple(crop.model_copy(update={"label": "nut"}) for crop in beads.crops)
     assert validation.by_examples(beads).examples == beads
     assert validation.by_examples(beads.model_copy(update={"crops": crops})) is validation
+
+
+def test_validation_asks_for_a_kind_in_the_pictures_that_lack_it(dots):
+    sources, validation = gather(load_preset("objects"), [LabelSource(dots)], None, [], None, 30)
+    [shown] = validation.samples
+    empty = Sample(shown.image, shown.objects[:0], ())
+    both = replace(validation, sets={"beads": [shown, empty]})
+    judged = both.by_examples(default_examples(sources.samples))
+    assert [sample.countable for sample in judged.samples] == [("bead",), ("bead",)]

@@ -13,7 +13,7 @@ from dotcount.core.saved_examples import SavedExamples
 from dotcount.inference.engines.pytorch import TorchEngine
 from dotcount.inference.loading import counter_to_score
 from dotcount.nets.base import Network
-from dotcount.workflows.queries import queries_by_label
+from dotcount.workflows.queries import queries_by_label, with_absent_labels
 from dotcount.workflows.radii import NoRadiusError
 from dotcount.workflows.scoring import Answer, Scores, ask, score
 
@@ -42,6 +42,7 @@ class Validation:
         }
         if not any(queries_by_label(sample, 1) for each in sets.values() for sample in each):
             return self
+        sets = {name: with_absent_labels(each, examples) for name, each in sets.items()}
         return replace(self, sets=sets, examples=examples)
 
     def scores(self, config: Config, network: Network) -> Scores:

@@ -24,7 +24,12 @@ from dotcount.io.datasets import LabelSource, read_dataset
 from dotcount.io.datasets.splits import listed_samples, split_samples
 from dotcount.io.examples_file import read_examples
 from dotcount.io.predictions import Prediction, read_predictions
-from dotcount.workflows.queries import fixed_examples, queries_by_label, query_for_everything
+from dotcount.workflows.queries import (
+    fixed_examples,
+    queries_by_label,
+    query_for_everything,
+    with_absent_labels,
+)
 from dotcount.workflows.radii import DESCRIPTIONS
 from dotcount.workflows.scoring import DEFAULT_EXAMPLES, Answer, Scores, ask, score
 
@@ -63,7 +68,8 @@ class Evaluation:
         seen = {picture for run in model.manifest.training for picture in run.pictures.split()}
         samples = self._samples(dataset, seen)
         counter = counter_to_score(model.manifest.config, load_engine(model, runtime))
-        saved = self._saved(dataset, model)
+        if saved := self._saved(dataset, model):
+            samples = with_absent_labels(samples, saved)
         with progress_bar(progress) as bar:
             answers = ask(counter, bar.track(samples, description="Evaluating"), self._shots, saved)
             return score(answers, self._radius(dataset))

@@ -1,7 +1,7 @@
 """The questions that a labelled picture can put to a model, with their answers."""
 
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from math import ceil
 
@@ -62,7 +62,12 @@ def fixed_examples(samples: list[Sample], count: int) -> SavedExamples:
 
 
 def queries_by_label(sample: Sample, examples: int) -> list[Query]:
-    """A query for each countable label that has examples: the benchmark's, or a seeded pick."""
+    """The queries that the picture's own boxes can put."""
+    return [query for query in every_query(sample, examples) if len(query.examples)]
+
+
+def every_query(sample: Sample, examples: int) -> list[Query]:
+    """One for each countable label, with the benchmark's examples, a seeded pick, or none."""
     queries = []
     for label in sample.countable:
         objects = sample.objects[sample.objects.labels == label]
@@ -71,9 +76,20 @@ def queries_by_label(sample: Sample, examples: int) -> list[Query]:
             boxes = objects.boxes[(sizes(objects.boxes) >= MIN_SIDE).all(axis=1)]
             seed = zlib.crc32(f"{sample.image.name}/{label}".encode())
             boxes = np.random.default_rng(seed).permutation(boxes)
-        if len(boxes):
-            queries.append(Query(label, objects, boxes[:examples]))
+        queries.append(Query(label, objects, boxes[:examples]))
     return queries
+
+
+def with_absent_labels(samples: list[Sample], saved: SavedExamples) -> list[Sample]:
+    """Ask also for the saved kinds that a picture lacks, so that false points there are errors."""
+    labels = {label for sample in samples for label in sample.countable}
+    sought = Examples.of(saved=saved).sought
+    if len(labels) > 1 or len(sought) > 1:  # A lone label serves whatever it is called.
+        labels &= {*sought}
+    return [
+        replace(s, countable=(*sorted({*s.countable} | (labels - {*s.objects.labels})),))
+        for s in samples
+    ]
 
 
 def query_for_everything(sample: Sample, examples: int) -> Query:

@@ -16,7 +16,7 @@ from dotcount.io.images.refusals import named
 from dotcount.metrics.average_precision import average_precision, ranked_hits
 from dotcount.metrics.counting import count_errors
 from dotcount.metrics.localization import Localization, true_positives
-from dotcount.workflows.queries import Query, queries_by_label, query_for_everything
+from dotcount.workflows.queries import Query, every_query, queries_by_label, query_for_everything
 from dotcount.workflows.radii import Radii, describe, radii_to_average
 
 DEFAULT_EXAMPLES = 3
@@ -68,9 +68,10 @@ def ask(
     saved: SavedExamples | None = None,
 ) -> Iterator[Answer]:
     """Put each picture's queries to a counter, exactly as `count` would."""
+    queries = queries_by_label if saved is None else every_query
     for sample in samples:
         if isinstance(counter, DensityCounter):
-            for query in queries_by_label(sample, examples):
+            for query in queries(sample, examples):
                 estimate = counter.estimate(sample.image, query.shown(saved))
                 yield Answer(sample, query, np.empty((0, 2)), np.empty(0), estimate)
             continue
@@ -80,7 +81,7 @@ def ask(
             yield Answer(sample, query_for_everything(sample, examples), found.points, found.scores)
             continue
         asked = None
-        for query in queries_by_label(sample, examples):
+        for query in queries(sample, examples):
             with named(sample.image):
                 if asked is None or saved is None:
                     asked = scene.count(**query.shown(saved).as_arguments())
