@@ -1,7 +1,6 @@
 """Teaching a few-shot model one's own kinds."""
 
 import json
-from dataclasses import replace
 
 import pytest
 from PIL import Image
@@ -92,14 +91,19 @@ def test_a_kind_that_only_the_validation_pictures_have_is_judged_by_their_boxes(
     sources, validation = gather(load_preset("objects"), [LabelSource(dots)], None, [], None, 30)
     beads = default_examples(sources.samples)
     crops = tuple(crop.model_copy(update={"label": "nut"}) for crop in beads.crops)
-    assert validation.by_examples(beads).examples == beads
-    assert validation.by_examples(beads.model_copy(update={"crops": crops})) is validation
+    nuts = beads.model_copy(update={"crops": crops})
+    assert validation.by_examples(beads, sources.sets).examples == beads
+    assert validation.by_examples(nuts, sources.sets) is validation
 
 
-def test_validation_asks_for_a_kind_in_the_pictures_that_lack_it(dots):
-    sources, validation = gather(load_preset("objects"), [LabelSource(dots)], None, [], None, 30)
-    [shown] = validation.samples
-    empty = Sample(shown.image, shown.objects[:0], ())
-    both = replace(validation, sets={"beads": [shown, empty]})
-    judged = both.by_examples(default_examples(sources.samples))
-    assert [sample.countable for sample in judged.samples] == [("bead",), ("bead",)]
+def test_validation_asks_for_a_kind_in_the_pictures_that_lack_it(tmp_path):
+    scenes.write_coco(tmp_path / "set/train", 2)
+    file = scenes.write_coco(tmp_path / "set/val", 2) / "annotations.json"
+    document = json.loads(file.read_text())
+    kept = [each for each in document["annotations"] if each["image_id"] == 0]
+    file.write_text(json.dumps(document | {"annotations": kept}))
+    data = [LabelSource(tmp_path / "set")]
+    sources, validation = gather(load_preset("objects"), data, None, [], None)
+    shown, empty = validation.by_examples(default_examples(sources.samples), sources.sets).samples
+    assert len(empty.objects) == 0
+    assert empty.countable == shown.countable != ()

@@ -90,6 +90,21 @@ def test_a_point_with_another_of_the_sets_labels_is_no_hit(tmp_path):
         assert dotcount.evaluate(tmp_path, predictions=lines(tmp_path / "p", *records)).f1 == f1
 
 
+def test_predicted_points_of_a_kind_that_a_picture_lacks_are_errors(tmp_path):
+    rows = ["image,x1,y1,x2,y2,label", "a.png,0,0,10,10,nut", "b.png,0,0,10,10,bolt"]
+    (tmp_path / "boxes.csv").write_text("\n".join(rows))
+    for name in ("a.png", "b.png"):
+        scenes.discs(1)[0].save(tmp_path / name)
+    file = lines(
+        tmp_path / "p.jsonl",
+        {"image": "a.png", "points": [[5, 5], [30, 30]], "labels": ["nut", "bolt"]},
+        {"image": "b.png", "points": [[5, 5]], "labels": ["bolt"]},
+    )
+    scores = dotcount.evaluate(tmp_path / "boxes.csv", predictions=file)
+    assert (scores.queries, scores.recall) == (3, 100)
+    assert scores.precision == pytest.approx(100 * 2 / 3)
+
+
 def test_scores_in_the_predictions_give_nap(heads, tmp_path):
     """Ranked: a miss, then three hits. The first picture's heads reach 15 px, the lone one 8."""
     records = FIRST | {"scores": [0.8, 0.7, 0.9]}, SECOND | {"scores": [0.6]}

@@ -79,6 +79,12 @@ def test_points_of_a_kind_that_a_picture_lacks_are_errors(beads):
     assert scores.precision == pytest.approx(100 * 16 / 20)
 
 
+def test_a_kind_that_only_the_unscored_pictures_have_is_asked_for(beads, tmp_path):
+    (tmp_path / "only.txt").write_text("b.png")
+    scores = dotcount.evaluate(**beads, sigma=10, only=tmp_path / "only.txt")
+    assert (scores.images, scores.queries, scores.bias) == (1, 2, 2)
+
+
 def test_bare_dots_need_a_radius(beads):
     with pytest.raises(dotcount.DotcountError, match="set --sigma"):
         dotcount.evaluate(**beads)

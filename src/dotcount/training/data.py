@@ -42,14 +42,10 @@ def gather(
 
     judges = judges or datasets
     held_out = {dataset.name: all_splits(dataset).get("val", []) for dataset in judges}
-    held_out = _answerable(held_out, config)
-    if not any(held_out.values()):
+    if not any(_answerable(sample, config) for each in held_out.values() for sample in each):
         log.warning("No picture can be spared for validation, so the training pictures serve.")
-        held_out = _answerable(training, config)
-    if limit := config.schedule.validation_images:
-        held_out = {
-            n: subset(samples, ceil(limit / len(held_out))) for n, samples in held_out.items()
-        }
+        held_out = training
+    held_out = {name: _to_score(each, config, len(held_out)) for name, each in held_out.items()}
 
     sources = Sources(
         training,
@@ -78,11 +74,18 @@ def _boxed(dataset: Dataset, object_size: float | None) -> Dataset:
     return replace(dataset, splits=splits)
 
 
-def _answerable(sets: dict[str, list[Sample]], config: Config) -> dict[str, list[Sample]]:
-    """A few-shot model can be asked only about a picture that has an example."""
-    if isinstance(config, CaapnConfig):
-        return sets
-    return {name: [s for s in samples if queries_by_label(s, 1)] for name, samples in sets.items()}
+def _answerable(sample: Sample, config: Config) -> bool:
+    """A few-shot model needs a picture with an example, unless it brings its own."""
+    return isinstance(config, CaapnConfig) or bool(queries_by_label(sample, 1))
+
+
+def _to_score(samples: list[Sample], config: Config, sets: int) -> list[Sample]:
+    """One set's share of the validation. Empty pictures fill what room is left."""
+    limit = config.schedule.validation_images
+    room = ceil(limit / sets) if limit else len(samples)
+    chosen = subset([sample for sample in samples if _answerable(sample, config)], room)
+    empty = [s for s in samples if not (len(s.objects) or _answerable(s, config))]
+    return chosen + subset(empty, room - len(chosen))
 
 
 def _pictures_in(folder: Path) -> list[Path]:

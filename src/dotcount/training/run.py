@@ -115,7 +115,7 @@ def train(run: Run) -> Path:
     if run.fine_tunes and isinstance(config, SqlnetConfig):
         examples = default_examples(sources.samples)
     if examples and not run.validation:
-        validation = validation.by_examples(examples)
+        validation = validation.by_examples(examples, sources.sets)
     extras = [extra for extra in (run.extra_module, run.extra_loss) if extra is not None]
     folder.claim(
         RunRecord(

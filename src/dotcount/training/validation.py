@@ -33,8 +33,8 @@ class Validation:
     def samples(self) -> list[Sample]:
         return [sample for samples in self.sets.values() for sample in samples]
 
-    def by_examples(self, examples: SavedExamples) -> Self:
-        """Judge by these examples, on the labels that they show, if the pictures have any."""
+    def by_examples(self, examples: SavedExamples, training: dict[str, list[Sample]]) -> Self:
+        """Judge by examples from `training`, on the labels that they show, if any are here."""
         shown = Examples.of(saved=examples).sought
         sets = {
             name: [replace(s, countable=tuple(k for k in s.countable if k in shown)) for s in each]
@@ -42,7 +42,7 @@ class Validation:
         }
         if not any(queries_by_label(sample, 1) for each in sets.values() for sample in each):
             return self
-        sets = {name: with_absent_labels(each, examples) for name, each in sets.items()}
+        sets = {n: with_absent_labels(each, examples, training[n]) for n, each in sets.items()}
         return replace(self, sets=sets, examples=examples)
 
     def scores(self, config: Config, network: Network) -> Scores:

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import cast
 
+import numpy as np
+
 from dotcount.core.annotations import Dataset, Radius, RadiusRule, Sample
 from dotcount.core.config import SqlnetConfig
 from dotcount.core.errors import DotcountError, UsageError
@@ -25,6 +27,7 @@ from dotcount.io.datasets.splits import listed_samples, split_samples
 from dotcount.io.examples_file import read_examples
 from dotcount.io.predictions import Prediction, read_predictions
 from dotcount.workflows.queries import (
+    Query,
     fixed_examples,
     queries_by_label,
     query_for_everything,
@@ -69,7 +72,7 @@ class Evaluation:
         samples = self._samples(dataset, seen)
         counter = counter_to_score(model.manifest.config, load_engine(model, runtime))
         if saved := self._saved(dataset, model):
-            samples = with_absent_labels(samples, saved)
+            samples = with_absent_labels(samples, saved, split_samples(dataset, "all"))
         with progress_bar(progress) as bar:
             answers = ask(counter, bar.track(samples, description="Evaluating"), self._shots, saved)
             return score(answers, self._radius(dataset))
@@ -152,6 +155,8 @@ def _answers(
     queries, labels = queries_by_label(sample, shots), prediction.labels
     points, scores = prediction.points, prediction.scores
     if queries and labels is not None and set(labels) <= known:
+        absent = sorted({*map(str, labels)} - {*sample.objects.labels})
+        queries += [Query(label, sample.objects[:0], np.empty((0, 4))) for label in absent]
         for query in queries:
             own = labels == query.label
             yield Answer(sample, query, points[own], None if scores is None else scores[own])

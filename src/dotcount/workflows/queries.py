@@ -80,16 +80,25 @@ def every_query(sample: Sample, examples: int) -> list[Query]:
     return queries
 
 
-def with_absent_labels(samples: list[Sample], saved: SavedExamples) -> list[Sample]:
-    """Ask also for the saved kinds that a picture lacks, so that false points there are errors."""
-    labels = {label for sample in samples for label in sample.countable}
+def with_absent_labels(
+    samples: list[Sample], saved: SavedExamples, whole_set: list[Sample]
+) -> list[Sample]:
+    """Ask also for the saved kinds that a picture lacks, so that false points there are errors.
+
+    A kind that the whole set never labels may be there unmarked, so it is not asked for.
+    """
+    labels = _countable(samples) or _countable(whole_set)
     sought = Examples.of(saved=saved).sought
     if len(labels) > 1 or len(sought) > 1:  # A lone label serves whatever it is called.
-        labels &= {*sought}
+        labels = (labels | _countable(whole_set)) & {*sought}
     return [
         replace(s, countable=(*sorted({*s.countable} | (labels - {*s.objects.labels})),))
         for s in samples
     ]
+
+
+def _countable(samples: list[Sample]) -> set[str]:
+    return {label for sample in samples for label in sample.countable}
 
 
 def query_for_everything(sample: Sample, examples: int) -> Query:
