@@ -39,6 +39,15 @@ FURTHER = {
     "schedule.averaging": 0.999,
     "schedule.fixed_statistics": 0.4,
 }
+POLISH = FURTHER | {
+    "loss.classification": 9.0,
+    "loss.match_distance": 1.8,  # It rises with the classification, so the matching stays.
+    "loss.background": 6.0,
+    "schedule.optimizer": "soap",
+    "schedule.fine_tuning_rate": 0.35,
+    "schedule.averaging": 0.998,
+    "schedule.fixed_statistics": 1.0,
+}
 
 
 def copy_empty_scenes(coco: Path, folder: Path) -> Path:
@@ -57,11 +66,13 @@ def main(
     start: str | None = None,
     seed: int = 0,
     devices: int = 1,
+    polish: bool = False,
 ) -> None:
     """DATA holds ShanghaiTech/part_A and objects/. PART_B is ShanghaiTech's other part.
 
     START is a model to train further, such as `crowd`. A new SEED gives it new crops.
     DEVICES is the number of processes, each of which takes a whole batch.
+    POLISH is for a START whose batch statistics have settled.
     """
     logging.basicConfig(format="%(message)s")
     logging.getLogger("dotcount").setLevel(logging.INFO)
@@ -72,7 +83,7 @@ def main(
             out=out,
             model=start,
             preset="crowd",
-            settings=FURTHER if start else FROM_SCRATCH,
+            settings=(POLISH if polish else FURTHER) if start else FROM_SCRATCH,
             seed=seed,
             minutes=minutes,
             devices=devices,

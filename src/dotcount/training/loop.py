@@ -5,6 +5,7 @@ import math
 import time
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
+from functools import partial
 from typing import Any
 
 import torch
@@ -16,7 +17,14 @@ from dotcount.core.config.common import Schedule
 from dotcount.nets.base import Network
 from dotcount.training.averaging import borrowed_state, trained_state, update_average
 from dotcount.training.method import Method, require_finite
+from dotcount.training.soap import Soap
 from dotcount.workflows.scoring import Scores
+
+_OPTIMIZERS: dict[str, Callable[[list[dict[str, Any]]], torch.optim.Optimizer]] = {
+    "adam": partial(torch.optim.Adam, fused=True),
+    "adamw": partial(torch.optim.AdamW, fused=True),
+    "soap": Soap,
+}
 
 
 @dataclass
@@ -95,13 +103,11 @@ class Learner(LightningModule):
                 )
                 decay = schedule.weight_decay if parameter.ndim > 1 else 0.0
                 groups.setdefault((peak, decay), []).append(parameter)
-        kind = torch.optim.AdamW if schedule.optimizer == "adamw" else torch.optim.Adam
-        return kind(
+        return _OPTIMIZERS[schedule.optimizer](
             [
                 {"params": ps, "peak": peak, "weight_decay": decay}
                 for (peak, decay), ps in groups.items()
-            ],
-            fused=True,
+            ]
         )
 
     def on_train_start(self) -> None:

@@ -5,11 +5,9 @@ import logging
 import math
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import cast
-
-import numpy as np
 
 from dotcount.core.annotations import Dataset, Radius, RadiusRule, Sample
 from dotcount.core.config import SqlnetConfig
@@ -27,7 +25,7 @@ from dotcount.io.datasets.splits import listed_samples, split_samples
 from dotcount.io.examples_file import read_examples
 from dotcount.io.predictions import Prediction, read_predictions
 from dotcount.workflows.queries import (
-    Query,
+    every_query,
     fixed_examples,
     queries_by_label,
     query_for_everything,
@@ -156,7 +154,7 @@ def _answers(
     points, scores = prediction.points, prediction.scores
     if queries and labels is not None and set(labels) <= known:
         absent = sorted({*map(str, labels)} - {*sample.objects.labels})
-        queries += [Query(label, sample.objects[:0], np.empty((0, 4))) for label in absent]
+        queries += every_query(replace(sample, countable=(*absent,), examples=None), shots)
         for query in queries:
             own = labels == query.label
             yield Answer(sample, query, points[own], None if scores is None else scores[own])

@@ -49,7 +49,7 @@ class Schedule(Settings):
 
     steps: PositiveInt
     batch_size: PositiveInt
-    optimizer: Literal["adam", "adamw"] = "adamw"
+    optimizer: Literal["adam", "adamw", "soap"] = "adamw"
     learning_rate: PositiveFloat
     backbone_rate: PositiveFloat = 1.0
     """The backbone's learning rate, as a multiple of the rest's."""
