@@ -40,6 +40,8 @@ FURTHER = {
     "schedule.fixed_statistics": 0.4,
 }
 POLISH = FURTHER | {
+    "data.scale": [0.62, 1.8],
+    "loss.balance": 0.5,
     "loss.classification": 9.0,
     "loss.match_distance": 1.8,  # It rises with the classification, so the matching stays.
     "loss.background": 6.0,

@@ -49,6 +49,20 @@ def test_the_poisson_term():
     assert loss.item() == pytest.approx(0.5 + 2 * log(2) - 1, abs=1e-5)
 
 
+def test_each_crop_has_its_own_weight_in_the_poisson_term():
+    predicted = torch.tensor([1.0, 10.0]).view(2, 1, 1, 1).expand(2, 3, 2, 1)
+    loss = count_loss.poisson_loss(predicted, torch.zeros(2, 3, 2, 1), torch.tensor([4.0, 0.5]))
+    assert loss.item() == pytest.approx((4 + 5) / 2)
+
+
+def test_a_sparse_crop_weighs_more_and_its_weight_is_not_trained():
+    counts = torch.tensor([0.0, 0.25, 1.12], requires_grad=True).view(3, 1, 1).expand(3, 2, 2)
+    weights = count_loss.crop_weights(counts, 0.5)
+    assert weights.tolist() == pytest.approx([(0.29 / 0.04) ** 0.5, 1, 0.5])
+    assert not weights.requires_grad
+    assert count_loss.crop_weights(counts, 0).tolist() == [1, 1, 1]
+
+
 def test_the_parts_of_a_cell_go_row_by_row_and_blurring_keeps_their_number():
     heads = np.array([[9.0, 1], [17, 15]])
     sharp = count_loss.part_map(heads, rows=1, columns=2, detail=2, sigma=0)

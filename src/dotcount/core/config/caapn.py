@@ -97,6 +97,8 @@ class CaapnLoss(Settings):
     rounding: NonNegativeFloat = 1.0
     background: NonNegativeFloat = 0.0
     """A further weight on the heads found in backgrounds, which are few beside a crowd's."""
+    balance: Share = 0.0
+    """At 0 every head weighs the same, so dense crops decide the step. At 1, every crop does."""
     poisson: NonNegativeFloat = 0.0
     """A Poisson likelihood of the count in each part of a cell, which the paper does not have."""
     poisson_sigma: NonNegativeFloat = 0.0

@@ -19,7 +19,13 @@ from dotcount.inference.scales import reductions
 from dotcount.nets.caapn.network import Caapn
 from dotcount.training.augment import Crop, clamp_centre, log_uniform, vary_look
 from dotcount.training.caapn.anchors import learn_anchors
-from dotcount.training.caapn.count_loss import cascade_loss, part_map, poisson_loss, rounding_loss
+from dotcount.training.caapn.count_loss import (
+    cascade_loss,
+    crop_weights,
+    part_map,
+    poisson_loss,
+    rounding_loss,
+)
 from dotcount.training.caapn.locating_loss import locating_loss
 from dotcount.training.method import ExtraLoss, Losses, require_finite
 from dotcount.training.point_maps import density_map, point_map
@@ -78,9 +84,10 @@ class CaapnMethod:
             locating_loss(logits[i][masks[i]], points[i][masks[i]], true, self.config.loss)
             for i, true in enumerate(batch.points)
         ]
+        shares = crop_weights(counts, self.config.loss.balance)
         terms = {
-            "classification": torch.stack([loss.classification for loss in locating]).sum(),
-            "distance": torch.stack([loss.distance for loss in locating]).sum(),
+            "classification": shares @ torch.stack([loss.classification for loss in locating]),
+            "distance": shares @ torch.stack([loss.distance for loss in locating]),
         }
         if weight := self.config.loss.background:
             false_heads = counts[batch.backgrounds].sum()
@@ -90,13 +97,15 @@ class CaapnMethod:
         # Weighted by heads, since a crop with nobody in it agrees for nothing.
         heads = [len(true) + 1e-9 for true in batch.points]
         agreement = np.average([loss.agreement for loss in locating], weights=heads)
-        terms |= self._count_terms(counts, parts, batch.points)
+        terms |= self._count_terms(counts, parts, batch.points, shares)
         if self.extra_loss:
             outputs = {"counts": counts, "logits": logits, "points": points}
             terms["extra"] = self.extra_loss(outputs, batch.points)
         return Losses(terms, {"agreement": float(agreement)})
 
-    def _count_terms(self, counts: Tensor, parts: Tensor, heads: list[Array]) -> dict[str, Tensor]:
+    def _count_terms(
+        self, counts: Tensor, parts: Tensor, heads: list[Array], shares: Tensor
+    ) -> dict[str, Tensor]:
         weights, detail = self.config.loss, self.config.network.count_detail
         _, rows, columns = counts.shape
 
@@ -106,7 +115,9 @@ class CaapnMethod:
         terms: dict[str, Callable[[], Tensor]] = {
             "cascade": lambda: cascade_loss(counts, true(point_map, CELL), weights.cascade_levels),
             "rounding": lambda: rounding_loss(counts),
-            "poisson": lambda: poisson_loss(parts, true(part_map, detail, weights.poisson_sigma)),
+            "poisson": lambda: poisson_loss(
+                parts, true(part_map, detail, weights.poisson_sigma), shares
+            ),
             "density": lambda: F.mse_loss(counts, true(density_map, CELL, weights.density_sigma)),
         }
         return {name: w * term() for name, term in terms.items() if (w := getattr(weights, name))}
