@@ -16,6 +16,7 @@ from dotcount.inference.doubts import blur, crowding
 from dotcount.inference.engines import Engine
 from dotcount.inference.merging import Detections, merge
 from dotcount.inference.scales import reductions
+from dotcount.inference.support import supported_scores
 from dotcount.inference.tiling import Maps, Tile, TiledPicture
 from dotcount.io.images import Raster
 
@@ -52,8 +53,11 @@ def select_heads(
     extents = np.broadcast_to(spacing[..., None, None], points.shape)
     found = Detections(points, extents, scores)[eligible]
     found = merge(found, config.counting.merge_radius, _FOCAL_POWER)
-    found = found[np.argsort(-found.scores, kind="stable")[:wanted]]
-    return found.points, found.scores
+    points, scores = found.points, found.scores
+    if config.counting.support:
+        scores = supported_scores(points, scores, maps["parts"], config.counting.support)
+    surest = np.argsort(-scores, kind="stable")[:wanted]
+    return points[surest], scores[surest]
 
 
 class _Heads(NamedTuple):

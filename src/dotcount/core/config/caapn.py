@@ -68,6 +68,8 @@ class CaapnCounting(Tiling):
     """Proposals this close, as a share of the spacing of their cell's heads, are one head."""
     widest_spacing: PositiveFloat = 18.0
     """In pixels. Heads in a sparse cell can still stand side by side."""
+    support: Share = 0.0
+    """The say that the parts of the count map have in a proposal's score."""
     sure_score: Share = 0.0
     """Where the heads' mean score is under this, the picture is also tried at smaller scales."""
 
