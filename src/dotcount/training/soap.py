@@ -11,7 +11,8 @@ import torch
 from torch import Tensor
 
 _MOMENTUM, _MEMORY, _EPSILON = 0.95, 0.99, 1e-8
-_REFRESH_STEPS = 20
+_SAMPLE_STEPS, _REFRESH_STEPS = 4, 20
+"""How often the covariances see a gradient, and the bases follow them. At first, every step."""
 
 
 class Soap(torch.optim.Optimizer):
@@ -43,9 +44,10 @@ def _direction(state: dict[str, Any], gradient: Tensor) -> Tensor:
         state["bases"] = [torch.eye(side).to(gradient) for side in sides]
     state["step"] = step = state["step"] + 1
 
-    for axis, covariance in enumerate(state["covariances"]):
-        rows = gradient.movedim(axis, 0).flatten(1)
-        covariance.addmm_(rows, rows.T, beta=_MEMORY)
+    if step < _REFRESH_STEPS or step % _SAMPLE_STEPS == 0:
+        for axis, covariance in enumerate(state["covariances"]):
+            rows = gradient.movedim(axis, 0).flatten(1)
+            covariance.addmm_(rows, rows.T, beta=_MEMORY**_SAMPLE_STEPS)
     if state["bases"] and (step < _REFRESH_STEPS or step % _REFRESH_STEPS == 0):
         _refresh(state)
 
