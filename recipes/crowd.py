@@ -40,14 +40,14 @@ FURTHER = {
     "schedule.fixed_statistics": 0.4,
 }
 POLISH = FURTHER | {
+    "network.residual_blocks": 3,
     "data.scale": [0.62, 1.8],
     "loss.balance": 0.5,
     "loss.classification": 9.0,
     "loss.match_distance": 1.8,  # It rises with the classification, so the matching stays.
     "loss.background": 6.0,
     "schedule.optimizer": "soap",
-    "schedule.fine_tuning_rate": 0.35,
-    "schedule.averaging": 0.998,
+    "schedule.fine_tuning_rate": 0.5,
     "schedule.fixed_statistics": 1.0,
 }
 

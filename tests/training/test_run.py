@@ -3,12 +3,16 @@ import json
 import math
 import shutil
 
+import numpy as np
 import pytest
+import safetensors.numpy
 import torch
 from PIL import Image
 
 import dotcount
+from dotcount.inference.model_folder import ModelFolder
 from dotcount.io.datasets import LabelSource
+from dotcount.nets.build import saved_network
 from dotcount.training import callbacks
 from dotcount.training.caapn.method import CaapnMethod
 from dotcount.training.data import gather
@@ -67,6 +71,24 @@ def test_fine_tuning_stops_at_its_time_budget_and_keeps_the_lineage(
     assert status == 0
     assert [run["steps"] for run in manifest(tmp_path)["training"]] == [4, 1]
     assert any("validation MAE" in note for note in notes)
+
+
+def test_a_trained_model_can_gain_residual_blocks_and_not_lose_them(tiny_runs, disc_set, tmp_path):
+    parent = ModelFolder.find(tiny_runs["crowd"])
+    config, files = parent.manifest.config, parent.read_files()
+    more = {"network.residual_blocks": config.network.residual_blocks + 1}
+    pixels = torch.from_numpy(
+        np.random.default_rng(0).integers(256, size=(1, 64, 64, 3), dtype="B")
+    )
+    before = saved_network(config, files).eval()(pixels)
+    after = saved_network(with_settings(config, more), files, grow=True).eval()(pixels)
+    assert all(map(torch.equal, before, after))
+
+    grown = dotcount.train(disc_set, model=parent.path, out=tmp_path / "grown", settings=more)
+    weights = safetensors.numpy.load_file(grown / "weights.safetensors")
+    assert weights[f"blocks.8.{config.network.residual_blocks}.second.weight"].any()
+    with pytest.raises(dotcount.DotcountError, match="keeps the network"):
+        train_crowd(disc_set, tmp_path / "shrunk", model=grown)
 
 
 def test_a_run_never_overwrites_another_run_or_other_files(tiny_runs, disc_set, tmp_path):

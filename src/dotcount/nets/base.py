@@ -24,6 +24,10 @@ class Network(nn.Module):
 
     backbone: FeatureExtractor
 
+    def growth(self) -> dict[str, Tensor]:
+        """The tensors of the parts that change no output until they are trained."""
+        return {}
+
     def graphs(self) -> dict[str, Graph]:
         """The parts, by name. Their inputs are named by their `forward` parameters."""
         raise NotImplementedError

@@ -23,11 +23,14 @@ def new_network(config: Config, extra: ExtraModule | None = None) -> Network:
 
 
 def saved_network(
-    config: Config, files: Mapping[str, bytes], extra: ExtraModule | None = None
+    config: Config, files: Mapping[str, bytes], extra: ExtraModule | None = None, grow: bool = False
 ) -> Network:
-    """The network whose tensors are in a model folder's `files`. Every one must be there."""
+    """The network whose tensors are in a model folder's `files`.
+
+    Every one must be there, but with `grow` those of `Network.growth` may be new.
+    """
     network = _build(config, pretrained=False, extra=extra)
-    state = safetensors.torch.load(files[WEIGHTS_FILE])
+    state = (network.growth() if grow else {}) | safetensors.torch.load(files[WEIGHTS_FILE])
     if BACKBONE_FILE in files:
         backbone = safetensors.torch.load(files[BACKBONE_FILE])
         state |= {backbone_prefix(network) + name: tensor for name, tensor in backbone.items()}

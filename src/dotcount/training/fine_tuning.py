@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from dotcount.core.annotations import Sample
-from dotcount.core.config import Config, SqlnetConfig
+from dotcount.core.config import CaapnConfig, Config, SqlnetConfig
+from dotcount.core.config.caapn import CaapnNetwork
 from dotcount.core.errors import UsageError
 from dotcount.core.examples import Examples
 from dotcount.core.geometry import Array, sides
@@ -45,8 +46,11 @@ def fine_tuning_config(parent: Config) -> Config:
 
 def require_same_network(parent: Config, config: Config) -> None:
     """Refuse a config that the parent's weights do not fit."""
-    free = {"frozen_stride"}
-    if config.network != parent.network or (
+    free, network = {"frozen_stride"}, parent.network
+    if isinstance(config, CaapnConfig) and isinstance(network, CaapnNetwork):
+        blocks = max(network.residual_blocks, config.network.residual_blocks)
+        network = network.model_copy(update={"residual_blocks": blocks})
+    if config.network != network or (
         config.backbone.model_dump(exclude=free) != parent.backbone.model_dump(exclude=free)
     ):
         raise UsageError(

@@ -107,7 +107,7 @@ def train(run: Run) -> Path:
     folder = RunFolder(run.out)
     torch.manual_seed(run.seed)
     if parent:
-        network = saved_network(config, parent.read_files(), run.extra_module)
+        network = saved_network(config, parent.read_files(), run.extra_module, grow=True)
     else:
         network = new_network(config, run.extra_module)
     method = _method(network, config, sources, run)

@@ -25,6 +25,8 @@ class CaapnNetwork(Settings):
 
     width: PositiveInt = 256
     depth: NonNegativeInt = 2
+    residual_blocks: NonNegativeInt = 0
+    """After each tower. They start by changing nothing, so a trained model can be given more."""
     anchors: tuple[PositiveInt, ...] = (1, 4, 8)
     """Anchors in a cell at each level."""
     strides: tuple[Stride, ...] = (8, 16, 32)

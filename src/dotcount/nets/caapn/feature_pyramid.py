@@ -31,6 +31,19 @@ class FeaturePyramid(nn.Module):
         return fused
 
 
+class ResidualBlock(nn.Module):
+    """Two convolutions that add to their input, and at first add nothing."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.first, self.second = (nn.Conv2d(width, width, 3, padding=1) for _ in range(2))
+        for parameter in self.second.parameters():
+            nn.init.zeros_(parameter)
+
+    def forward(self, grid: Tensor) -> Tensor:
+        return grid + self.second(F.relu(self.first(grid)))
+
+
 def tower(stride: int, width: int, depth: int) -> nn.Sequential:
     """Resample a pyramid map of `stride` to the grid of cells, and refine it there."""
     layers: list[nn.Module] = []

@@ -11,7 +11,12 @@ from dotcount.core.errors import UsageError
 from dotcount.nets.backbones import build_backbone
 from dotcount.nets.base import ExtraModule, Graph, Network, start_near
 from dotcount.nets.caapn.anchor_pyramid import AnchorPyramid
-from dotcount.nets.caapn.feature_pyramid import BACKBONE_STRIDE, FeaturePyramid, tower
+from dotcount.nets.caapn.feature_pyramid import (
+    BACKBONE_STRIDE,
+    FeaturePyramid,
+    ResidualBlock,
+    tower,
+)
 
 _INITIAL_COUNT_LOGIT = -1.5
 
@@ -61,6 +66,14 @@ class Caapn(Network):
                 for s in read
             }
         )
+        self.blocks = nn.ModuleDict(
+            {
+                stride: nn.Sequential(
+                    *(ResidualBlock(network.width) for _ in range(network.residual_blocks))
+                )
+                for stride in self.towers
+            }
+        )
         parts = network.count_detail**2
         self.counting = start_near(
             nn.Conv2d(network.width, parts, 3, padding=1), _INITIAL_COUNT_LOGIT - math.log(parts)
@@ -70,11 +83,14 @@ class Caapn(Network):
     def forward(self, pixels: Tensor) -> CaapnOutput:
         """`pixels` is uint8 [B, H, W, 3]."""
         maps = self.pyramid(dict(zip(self.backbone.strides, self.backbone(pixels), strict=True)))
-        grids = {int(stride): refine(maps[int(stride)]) for stride, refine in self.towers.items()}
+        grids = {int(s): self.blocks[s](refine(maps[int(s)])) for s, refine in self.towers.items()}
         parts = self.counting(grids[self.config.count_stride]).float()
         parts = F.softplus(parts).permute(0, 2, 3, 1)
         logits, offsets = self.locating([grids[stride] for stride in self.config.strides])
         return CaapnOutput(parts.sum(dim=3), logits, offsets, parts)
+
+    def growth(self) -> dict[str, Tensor]:
+        return self.blocks.state_dict(prefix="blocks.")
 
     def graphs(self) -> dict[str, Graph]:
         return {"network": Graph(self, CaapnOutput._fields)}
