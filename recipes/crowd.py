@@ -27,8 +27,8 @@ NOBODY_IN_THEM = (
     "tomatoes",
     "urban_trees",
 )
-FROM_SCRATCH = {"data.set_weights": [4, 1]}
-FURTHER = {
+FROM_SCRATCH = {"network.residual_blocks": 0, "data.set_weights": [4, 1]}
+FURTHER = FROM_SCRATCH | {
     "data.set_weights": [3, 2],
     "data.scale": [0.65, 1.55],
     "data.background_share": 0.12,
@@ -72,9 +72,9 @@ def main(
 ) -> None:
     """DATA holds ShanghaiTech/part_A and objects/. PART_B is ShanghaiTech's other part.
 
-    START is a model to train further, such as `crowd`. A new SEED gives it new crops.
+    START is a model to train further. A new SEED gives it new crops.
     DEVICES is the number of processes, each of which takes a whole batch.
-    POLISH is for a START whose batch statistics have settled.
+    POLISH is the last stage, and the only one that can start from the shipped `crowd`.
     """
     logging.basicConfig(format="%(message)s")
     logging.getLogger("dotcount").setLevel(logging.INFO)

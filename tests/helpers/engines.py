@@ -34,6 +34,11 @@ def _proposals(cells, anchors):
     return {"logits": logits, "offsets": np.repeat(cells[:, :, None, 1:], anchors, axis=2)}
 
 
+def _parts(cells, stride, detail=4):
+    column, row = (cells[..., 1:] * detail // stride).transpose(2, 0, 1)
+    return cells[..., :1] * ((row * detail + column)[..., None] == np.arange(detail**2))
+
+
 class SpotEngine:
     def __init__(self, config):
         self.stride, self.encodings = config.size_multiple, 0
@@ -48,4 +53,4 @@ class SpotEngine:
             return {"queries": cells, f"features_{self.stride}": cells}
         maps = _proposals(cells, 13)
         maps["logits"][..., 1] = maps["logits"][..., 0]  # Whichever of two levels is chosen.
-        return maps | {"counts": cells[..., 0]}
+        return maps | {"counts": cells[..., 0], "parts": _parts(cells, self.stride)}

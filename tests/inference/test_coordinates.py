@@ -44,11 +44,11 @@ class ShortSighted(SpotEngine):
 
 @pytest.mark.parametrize("sensitivity", [0.5, 0.9])
 def test_a_doubtful_crowd_is_reduced_unless_a_scale_is_given(sensitivity):
-    config = load_preset("crowd")
+    config = with_settings(load_preset("crowd"), {"counting.support": 0})  # Equal scales tie.
     scene = Counter(config, ShortSighted(config)).encode(spots(POINTS, SIZE, 7))
     result = scene.count(sensitivity=sensitivity)
     assert_found(result, tolerance=1)
-    assert scene.count(scale=1).scores.max() < 0.48 < result.scores.min()
+    assert scene.count(scale=1).scores.max() < config.counting.sure_score < result.scores.min()
 
 
 def test_a_sure_crowd_is_looked_at_once():

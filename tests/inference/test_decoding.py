@@ -8,6 +8,9 @@ from dotcount.inference.crowd import select_heads
 from dotcount.inference.merging import Detections, find_leaders, merge, threshold
 from dotcount.training.presets import load_preset, with_settings
 
+PLAIN = with_settings(load_preset("crowd"), {"counting.support": 0})
+"""The maps here have no parts, so the scores stay as they are given."""
+
 
 @pytest.mark.parametrize(
     ("selection", "scores"), [("paper", [0.9, 0.5]), ("global", [0.9, 0.6, 0.5])]
@@ -15,7 +18,7 @@ from dotcount.training.presets import load_preset, with_settings
 def test_crowd_selection(selection, scores):
     """Cells of 0.4, 0.4 and 2.1 heads round to 2 one by one, and to 3 together."""
     settings = {"counting.selection": selection, "counting.merge_radius": 0}
-    config = with_settings(load_preset("crowd"), settings)
+    config = with_settings(PLAIN, settings)
     chances = np.full((1, 3, 13), 0.99)  # On the levels that are not chosen.
     chances[0, :2, 0] = 0.6, 0.3
     chances[0, 2, 1:5] = 0.2, 0.9, 0.5, 0.1
@@ -36,7 +39,7 @@ def test_crowd_proposals_merge_only_where_the_count_leaves_no_room_for_both(head
         "logits": np.full((1, 1, 13), -9.0),
         "offsets": np.zeros((1, 1, 13, 2)),
     }
-    config = with_settings(load_preset("crowd"), {"network.headroom": 1})
+    config = with_settings(PLAIN, {"network.headroom": 1})
     maps["logits"][0, 0, 1:4] = logit([0.6, 0.6, 0.3])
     maps["offsets"][0, 0, 1:4, 0] = 4, 8, 14
     assert select_heads(maps, config)[0][:, 0].tolist() == pytest.approx(xs)
@@ -70,5 +73,5 @@ def test_sensitivity_trades_misses_against_false_dots(sensitivity, heads, least)
         "logits": np.zeros((1, 6, 13)),
         "offsets": np.zeros((1, 6, 13, 2)),
     }
-    assert len(select_heads(maps, load_preset("crowd"), sensitivity)[0]) == heads
+    assert len(select_heads(maps, PLAIN, sensitivity)[0]) == heads
     assert threshold(0.5, sensitivity) == pytest.approx(least)
