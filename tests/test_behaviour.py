@@ -121,10 +121,19 @@ def test_the_heads_of_a_close_group_portrait_are_counted(crowd, shared, enlarged
     assert abs(crowd.count(image).count - 10) <= 2
 
 
-@pytest.mark.parametrize("name", ["pears", "books", "forest_trees"])
-@pytest.mark.parametrize(
-    "most", [2, pytest.param(0, marks=pytest.mark.xfail(reason="see docs/models.md"))]
-)
-def test_no_heads_are_found_in_fruit_shelves_or_trees(crowd, shared, name, most):
-    samples = split_samples(read_dataset(shared / "data/objects" / name), "val")[:4]
-    assert max(crowd.count(sample.image).count for sample in samples) <= most
+@pytest.fixture(scope="module")
+def false_heads(crowd, shared):
+    """The count in each of 54 pictures of fruit, shelves and trees that `crowd` never saw."""
+    splits = {"pears": "all", "books": "val", "forest_trees": "all"}
+    sets = (split_samples(read_dataset(shared / "data/objects" / n), s) for n, s in splits.items())
+    return np.array([crowd.count(sample.image).count for samples in sets for sample in samples])
+
+
+def test_heads_are_seldom_found_in_fruit_shelves_or_trees(false_heads):
+    assert np.mean(false_heads == 0) >= 0.85
+    assert false_heads.mean() <= 0.3
+
+
+@pytest.mark.xfail(reason="see docs/models.md", strict=True)
+def test_no_heads_are_found_in_fruit_shelves_or_trees(false_heads):
+    assert not false_heads.any()
