@@ -177,6 +177,14 @@ def test_a_layer_stays_close_whatever_the_size_of_its_weights_beside_its_bias(se
     np.testing.assert_allclose(in_int8(graph, tile), exact, atol=0.03 * exact.max())
 
 
+def test_weights_that_all_round_one_way_do_not_shift_a_layer():
+    weights = np.full((1, 3, 3, 3), 0.4)
+    weights[0, 0, 0, 0] = rounding.WEIGHT_LIMIT  # So a step is 1, and the others round to 0.
+    graph, tile = one_layer(weights, 0), np.random.default_rng(0).integers(0, 256, (40, 40, 3), "B")
+    exact = Session(graph, {}).run({"pixels": tile[None]})["out"]
+    assert in_int8(graph, tile).mean() == pytest.approx(exact.mean(), rel=0.005)
+
+
 def test_depthwise_convolutions_are_left_in_floats():
     assert is_dense(Editor(one_layer(np.ones((3, 3, 3, 3)), 0), {}))
     assert not is_dense(Editor(one_layer(np.ones((3, 1, 3, 3)), 0, group=3), {}))

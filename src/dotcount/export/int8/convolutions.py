@@ -44,7 +44,8 @@ def quantize_convolutions(editor: Editor, tiles: Sequence[Array]) -> None:
     """
     steps = list(_steps(editor))
     names = (name for step in steps for name in (step.node.input[0], step.output))
-    grids = {name: seen.grid for name, seen in observe(editor, names, tiles, (0, 2, 3)).items()}
+    seen = observe(editor, names, tiles, (0, 2, 3))
+    grids = {name: each.grid for name, each in seen.items()}
     nodes = (node for step in steps if step.norm for node in (step.node, step.norm))
     stored = editor.constants((name for node in nodes for name in node.input[1:]), tiles[0])
     made: dict[str, _Bytes] = {}
@@ -54,7 +55,7 @@ def quantize_convolutions(editor: Editor, tiles: Sequence[Array]) -> None:
             made[first] = _Bytes(editor.add("QuantizeLinear", first, *grids[first]), *grids[first])
         source = made[first]
         if norm:
-            name = _convolution(editor, node, norm, stored, source, grid)
+            name = _convolution(editor, node, norm, stored, source, seen[first].mean, grid)
         elif node.op_type == "Add":
             other = made[node.input[1]]
             name = editor.add("QLinearAdd", *source, *other, *grid, domain=ONNX_RUNTIME)
@@ -91,6 +92,7 @@ def _convolution(
     norm: NodeProto,
     stored: dict[str, Array],
     source: _Bytes,
+    mean_input: Array,
     grid: Grid,
 ) -> str:
     weights, *own_bias = (stored[name] for name in node.input[1:])
@@ -100,11 +102,15 @@ def _convolution(
     # A dead channel has a bias and next to no weights, whose steps the bias would overflow.
     scales = weight_scales(weights * gain.reshape(-1, 1, 1, 1))
     scales = np.maximum(scales, np.abs(bias) / _LARGEST_BIAS, dtype=np.float32)
-    kernels = round_weights(editor, node.input[1], (gain / scales).reshape(-1, 1, 1, 1))
+    factors = (gain / scales).astype(np.float32).reshape(-1, 1, 1, 1)
+    kernels = round_weights(editor, node.input[1], factors)
+    # Rounding shifts each channel's mean, and so a count. The bias takes that back.
+    lost = weights * factors - np.rint(weights * factors)
+    bias = bias / scales + lost.sum(axis=(2, 3)) @ mean_input / source.scale
 
     def convolve(values: str, kernels: str, copies: int, **settings: object) -> str:
         steps = np.tile(scales, copies), np.int8(0)
-        offsets = np.tile(np.rint(bias / scales).astype(np.int32), copies)
+        offsets = np.tile(np.rint(bias).astype(np.int32), copies)
         inputs = values, source.scale, source.zero, kernels, *steps, *grid, offsets
         return editor.add("QLinearConv", *inputs, **settings)
 
