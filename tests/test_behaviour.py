@@ -123,7 +123,7 @@ def test_the_heads_of_a_close_group_portrait_are_counted(crowd, shared, enlarged
 
 @pytest.fixture(scope="module")
 def false_heads(crowd, shared):
-    """The count in each of 54 pictures of fruit, shelves and trees that `crowd` never saw."""
+    """The count in each of 54 pictures. The six of shelves were among the training backgrounds."""
     splits = {"pears": "all", "books": "val", "forest_trees": "all"}
     sets = (split_samples(read_dataset(shared / "data/objects" / n), s) for n, s in splits.items())
     return np.array([crowd.count(sample.image).count for samples in sets for sample in samples])
