@@ -5,15 +5,16 @@ from hypothesis import strategies as st
 from PIL import Image
 from scipy.ndimage import center_of_mass
 
-from dotcount.core.annotations import Annotations
+from dotcount.core.annotations import Annotations, Sample
 from dotcount.core.config.sqlnet import SqlnetData
-from dotcount.core.geometry import inside
+from dotcount.core.geometry import inside, sizes
 from dotcount.io.datasets import read_dataset
 from dotcount.training.augment import Crop
+from dotcount.training.presets import load_preset, with_settings
 from dotcount.training.scenes.compose import pasted_view, random_cast
 from dotcount.training.sources import Sources
 from dotcount.training.sqlnet.episodes import draw_episode
-from dotcount.training.sqlnet.views import View
+from dotcount.training.sqlnet.views import View, photo_view
 from helpers.engines import spots
 
 
@@ -23,6 +24,20 @@ def test_labels_move_with_the_pixels(scale, degrees, mirrored):
     brightness = np.asarray(crop.picture(spots([(308, 285)], (600, 600), 6)))[..., 0]
     (moved,) = crop.objects(Annotations.from_points([308, 285])).points
     np.testing.assert_allclose(moved, np.add(center_of_mass(brightness)[::-1], 0.5), atol=0.35)
+
+
+@pytest.mark.parametrize(("share", "upright"), [(0, {True}), (1, {True, False})])
+def test_a_turned_photo_keeps_its_boxes_tight(tmp_path, share, upright):
+    photo, box = Image.new("L", (600, 600)), (290, 270, 310, 330)
+    photo.paste(255, box)
+    photo.save(tmp_path / "bar.png")
+    sample = Sample(tmp_path / "bar.png", Annotations.from_boxes(box, ["bar"]), ("bar",))
+    config = with_settings(load_preset("objects"), {"data.turn_share": share})
+    views = [photo_view(sample, "bar", config, np.random.default_rng(seed)) for seed in range(8)]
+    boxes = np.concatenate([each.objects.boxes for each in views])
+    bars = [each.image.point(lambda value: 255 * (value > 160)).getbbox() for each in views]
+    np.testing.assert_allclose(boxes, bars, atol=1)
+    assert {width < height for width, height in sizes(boxes)} == upright
 
 
 @pytest.fixture(scope="module")

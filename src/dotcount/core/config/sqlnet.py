@@ -99,6 +99,8 @@ class SqlnetData(Augmentation):
     """The side of a view. With None, it is the whole picture at `counting.height`."""
     object_side: Range = (24.0, 56.0)
     """A crop is scaled so that its objects are this many pixels across."""
+    turn_share: Share = 0.0
+    """The share of crops from photos that are turned by one, two or three right angles."""
     views: PositiveInt | None = None
     """Draw at most this many views, and keep the frozen backbone's features of each on disk."""
     pasted_share: Share = 0.0

@@ -62,6 +62,7 @@ def usable_labels(objects: Annotations, countable: tuple[str, ...]) -> tuple[str
 def photo_view(sample: Sample, label: str, config: SqlnetConfig, rng: np.random.Generator) -> View:
     """A crop round one object of `label`, at its scale; or the whole photo, as in the paper."""
     image, objects, data = load_picture(sample.image), boxed_objects(sample), config.data
+    degrees = 0
     if data.crop:
         boxes = objects.boxes[(objects.labels == label) & (sides(objects.boxes) >= MIN_SIDE)]
         focus = boxes[rng.integers(len(boxes))]
@@ -73,12 +74,14 @@ def photo_view(sample: Sample, label: str, config: SqlnetConfig, rng: np.random.
         centre = clamp_centre(
             centres(focus) + rng.uniform(-0.3, 0.3, 2) * window, image.size, window
         )
+        if data.turn_share and rng.random() < data.turn_share:
+            degrees = 90 * int(rng.integers(1, 4))  # Any other angle would loosen the boxes.
     else:
         assert config.counting.height
         scale, centre = config.counting.height / image.height, np.divide(image.size, 2)
         width, height = (round_up(round(n * scale), config.size_multiple) for n in image.size)
         size = (width, height)
-    crop = Crop(centre, size, scale, mirrored=data.flip and rng.random() < 0.5)
+    crop = Crop(centre, size, scale, degrees, mirrored=data.flip and rng.random() < 0.5)
     shown = _visible(crop.objects(objects), size)
     return View(crop.picture(image), shown, usable_labels(shown, sample.countable))
 
