@@ -10,9 +10,10 @@ from dotcount.core.annotations import Annotations, Sample
 from dotcount.core.geometry import centres
 from dotcount.io.datasets import LabelSource
 from dotcount.training.data import gather
-from dotcount.training.fine_tuning import default_examples
+from dotcount.training.fine_tuning import default_examples, fine_tuning_config
+from dotcount.training.loop import rate_factor
 from dotcount.training.object_size import estimate_side, with_boxes
-from dotcount.training.presets import load_preset
+from dotcount.training.presets import load_preset, with_settings
 from dotcount.workflows.queries import queries_by_label
 from helpers import scenes
 
@@ -107,3 +108,16 @@ def test_validation_asks_for_a_kind_in_the_pictures_that_lack_it(tmp_path):
     shown, empty = validation.by_examples(default_examples(sources.samples), sources.sets).samples
     assert len(empty.objects) == 0
     assert empty.countable == shown.countable != ()
+
+
+@pytest.mark.parametrize("preset", ["objects", "crowd"])
+@pytest.mark.parametrize(("steps", "peak"), [(30, 0.08), (300, 0.75), (5000, 1)])
+def test_only_a_long_fine_tune_reaches_its_full_rate(preset, steps, peak):
+    schedule = fine_tuning_config(load_preset(preset)).schedule
+    factors = [rate_factor(step, step / steps, schedule) for step in range(steps)]
+    assert max(factors) == pytest.approx(peak, abs=0.01)
+
+
+def test_fine_tuning_keeps_the_colours_and_directions_that_may_tell_kinds_apart():
+    data = fine_tuning_config(with_settings(load_preset("objects"), {"data.turn_share": 1})).data
+    assert (data.recolour_share, data.grey_share, data.turn_share) == (0, 0, 0)

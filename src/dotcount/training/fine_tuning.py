@@ -29,18 +29,21 @@ _VIEWS = 2000
 """Their cached features take 2.4 GB, which a laptop can spare."""
 _TWIN_SHARE = 0.7
 """Default examples come from other pictures, so most queries should too."""
+_WARMUP_STEPS = 100
+"""A new optimizer's first steps undo what the model knows, and a short run cannot mend that."""
 
 
 def fine_tuning_config(parent: Config) -> Config:
     """The parent's config, less what was particular to the parent's own data."""
     fresh: dict[str, Any] = {"data.set_weights": (), "data.fraction": 1.0}
+    fresh["schedule.least_warmup_steps"] = _WARMUP_STEPS
     if isinstance(parent, SqlnetConfig):
         fresh["counting.kind_channels"] = 0  # The labels say what one kind is, however it varies.
     if isinstance(parent, SqlnetConfig) and parent.data.views:
         fresh["data.views"] = min(parent.data.views, _VIEWS)
-        # The user's kinds may differ in colour alone, and are not to be counted together.
+        # The user's kinds may differ only in colour or direction, and are to be counted apart.
         fresh |= {"data.twin_share": _TWIN_SHARE, "data.lumped_share": 0.0}
-        fresh |= {"data.recolour_share": 0.0, "data.grey_share": 0.0}
+        fresh |= {"data.recolour_share": 0.0, "data.grey_share": 0.0, "data.turn_share": 0.0}
     return with_settings(parent, fresh)
 
 

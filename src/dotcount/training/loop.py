@@ -39,9 +39,10 @@ class History:
     """The validation scores of the model that is being fine-tuned."""
 
 
-def rate_factor(progress: float, schedule: Schedule) -> float:
-    """The learning rate at `progress`, from 0 to 1, as a share of its peak."""
+def rate_factor(steps: int, progress: float, schedule: Schedule) -> float:
+    """The learning rate after `steps`, at `progress` from 0 to 1, as a share of its peak."""
     warm = min(1.0, 0.05 + progress / schedule.warmup) if schedule.warmup else 1.0
+    warm = min(warm, (steps + 1) / schedule.least_warmup_steps)
     return warm * ((1 + math.cos(math.pi * progress)) / 2 if schedule.decay == "cosine" else 1.0)
 
 
@@ -128,8 +129,9 @@ class Learner(LightningModule):
         return -1
 
     def training_step(self, batch: Any) -> Tensor:
+        factor = rate_factor(len(self.history.losses), self.progress, self.schedule)
         for group in self.trainer.optimizers[0].param_groups:
-            group["lr"] = group["peak"] * rate_factor(self.progress, self.schedule)
+            group["lr"] = group["peak"] * factor
         if self.progress >= 1 - self.schedule.fixed_statistics:
             # A few crops cannot stand for the data, and counts drift with their statistics.
             for module in self.network.modules():

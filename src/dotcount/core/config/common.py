@@ -57,6 +57,8 @@ class Schedule(Settings):
     """The learning rate when starting from a trained model, as a multiple of the usual one."""
     weight_decay: NonNegativeFloat = 0.0
     warmup: Share = 0.0
+    least_warmup_steps: PositiveInt = 1
+    """The warm-up is a share of the run, but however short the run, it takes this many steps."""
     decay: Literal["cosine", "none"] = "cosine"
     precision: Literal["fp32", "bf16", "auto"] = "fp32"
     """Of the forward pass. `auto` is bfloat16 where the processor has instructions for it."""
