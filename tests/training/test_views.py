@@ -12,6 +12,7 @@ from dotcount.io.datasets import read_dataset
 from dotcount.training.augment import Crop
 from dotcount.training.presets import load_preset, with_settings
 from dotcount.training.scenes.compose import pasted_view, random_cast
+from dotcount.training.scenes.layouts import random_layout
 from dotcount.training.sources import Sources
 from dotcount.training.sqlnet.episodes import draw_episode
 from dotcount.training.sqlnet.views import View, photo_view
@@ -57,6 +58,15 @@ def test_pasted_scenes_are_repeatable_and_labelled_within_the_picture(sources, s
     assert first.image.size == (112, 112)
     assert inside(first.objects.points, (112, 112)).all()
     assert set(first.countable) <= set(first.objects.labels)
+
+
+@pytest.mark.parametrize(("side", "widest"), [(40, 3), (12, 1.6)])
+def test_sizes_differ_widely_in_some_layouts_but_nothing_shrinks_to_a_speck(side, widest):
+    area, extent = np.array([0, 0, 5, 5]) * side, np.full(2, side)
+    layouts = [random_layout(area, extent, np.random.default_rng(seed)) for seed in range(60)]
+    zooms = [np.array([place.zoom for place in places]) for places in layouts if places]
+    assert max(each.max() / each.min() for each in zooms) > widest
+    assert min(each.min() for each in zooms) * side > 6
 
 
 def view(**numbers):

@@ -15,6 +15,7 @@ from dotcount.training.sources import Sources, load_picture
 
 _VARIANTS = 10
 _LEAST_PHOTO_SIDE = 16
+_PART_SIDE = 48
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,11 +86,13 @@ def random_kind(sources: Sources, side: float, rng: np.random.Generator) -> Kind
     """A kind whose members are about `side` pixels across."""
     label = ""
     pictures: list[Image.Image] = []
-    origin = rng.choice(["cutout", "photo", "made up"], p=[0.35, 0.27, 0.38])
+    origin = rng.choice(["cutout", "photo", "two parts", "made up"], p=[0.29, 0.26, 0.14, 0.31])
     if origin == "cutout":
         label, pictures = _from_cutout(sources, rng)
     elif origin == "photo":
         label, pictures = _from_photo(sources, rng)
+    elif origin == "two parts":
+        label, pictures = _in_two_parts(sources, rng)
     if not pictures:
         ((label, pictures),) = _made_up(sources, 1, rng)
     return _varied(label, pictures, side, rng)
@@ -113,6 +116,25 @@ def _made_up(
     for number in range(count):
         yield f"made up {design.seed}/{number}", design.pictures(_VARIANTS, texture, rng)
         design = design.look_alike(rng)
+
+
+def _in_two_parts(sources: Sources, rng: np.random.Generator) -> tuple[str, list[Image.Image]]:
+    """Things of which each half could pass for a thing, such as capped bottles or spectacles."""
+    ((label, bodies),) = _made_up(sources, 1, rng)
+    tops, breadth = bodies, 1.0
+    if rng.random() < 0.8:
+        ((_, tops),), breadth = _made_up(sources, 1, rng), rng.uniform(0.45, 1)
+    slimness = log_uniform(rng, 0.8, 1.6)
+    length = 1.0 if tops is bodies else rng.uniform(0.6, 1.1)
+    body_size = _PART_SIDE, round(_PART_SIDE * slimness)
+    top_size = round(_PART_SIDE * breadth), round(_PART_SIDE * slimness * length)
+    joint, pictures = round(0.88 * top_size[1]), []
+    for top, body in zip(tops, bodies, strict=True):
+        whole = Image.new("RGBA", (_PART_SIDE, joint + body_size[1]))
+        whole.alpha_composite(top.resize(top_size), ((_PART_SIDE - top_size[0]) // 2, 0))
+        whole.alpha_composite(body.resize(body_size), (0, joint))
+        pictures.append(whole)
+    return label, pictures
 
 
 def _varied(label: str, pictures: list[Image.Image], side: float, rng: np.random.Generator) -> Kind:

@@ -1,5 +1,6 @@
 """Where things lie: scattered, in rows or in a pile."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +9,10 @@ from dotcount.core.geometry import Array, sizes
 from dotcount.training.augment import log_uniform
 
 _MOST = 260
+_LEAST_SIDE = 11
+
+Zooms = Callable[[Array], Array]
+"""The sizes of things, from their heights in the area: 0 at its top and 1 at its foot."""
 
 
 @dataclass(frozen=True)
@@ -26,28 +31,45 @@ def random_layout(area: Array, extent: Array, rng: np.random.Generator) -> list[
     return layout(area, extent, rng)[-_MOST:]
 
 
-def _spread(area: Array, spacing: Array, tries: int, rng: np.random.Generator) -> list[Array]:
-    """Random points, each at least `spacing` from the others."""
-    points = np.empty((0, 2))
-    for point in rng.uniform(area[:2], area[2:], (tries, 2)):
-        if not (np.square((points - point) / spacing).sum(axis=1) < 1).any():
-            points = np.vstack([points, point])
-    return list(points)
+def _zooms(extent: Array, rng: np.random.Generator) -> Zooms:
+    """Things are of one size, or dwindle with distance, or come in all sizes as colonies do."""
+    low = min(1, max(rng.uniform(0.3, 0.65), _LEAST_SIDE / np.sqrt(extent.prod())))
+    high = rng.uniform(1.1, 1.6)
+    choices: list[Zooms] = [
+        np.ones_like,
+        lambda nearness: low + (high - low) * nearness,
+        lambda nearness: np.exp(rng.uniform(np.log(low), np.log(high), len(nearness))),
+    ]
+    return choices[rng.choice(3, p=[0.56, 0.22, 0.22])]
+
+
+def _spread(
+    area: Array, spacing: Array, tries: int, zooms_at: Zooms, rng: np.random.Generator
+) -> list[Place]:
+    """Random places. Any two are at least `spacing` apart, times their mean zoom."""
+    shares = rng.random((tries, 2))
+    points, zooms = area[:2] + shares * sizes(area), zooms_at(shares[:, 1])
+    kept: list[int] = []
+    for new in range(tries):
+        gaps = np.hypot(*((points[kept] - points[new]) / spacing).T)
+        if (2 * gaps >= zooms[kept] + zooms[new]).all():
+            kept.append(new)
+    return [Place(points[index], zooms[index]) for index in kept]
 
 
 def _scattered(area: Array, extent: Array, rng: np.random.Generator) -> list[Place]:
     tries = 3 + round(sizes(area).prod() / extent.prod() * log_uniform(rng, 0.12, 3))
     spacing = np.sqrt(extent * np.sqrt(extent.prod())) * rng.uniform(0.7, 1.35)
-    return [Place(point) for point in _spread(area, spacing, tries, rng)]
+    return _spread(area, spacing, tries, _zooms(extent, rng), rng)
 
 
 def _piled(area: Array, extent: Array, rng: np.random.Generator) -> list[Place]:
     room, side = sizes(area).prod() / extent.prod(), np.sqrt(extent.prod())
-    spacing = np.full(2, side * rng.uniform(0.75, 1.0))
-    below = _spread(area, spacing, 3 + round(3 * room), rng)
-    above = _spread(area, spacing, 3 + round(log_uniform(rng, 1, 10) * room), rng)
+    spacing, zooms = np.full(2, side * rng.uniform(0.75, 1.0)), _zooms(extent, rng)
+    below = _spread(area, spacing, 3 + round(3 * room), zooms, rng)
+    above = _spread(area, spacing, 3 + round(log_uniform(rng, 1, 10) * room), zooms, rng)
     shade = rng.uniform(0.45, 0.95)
-    return [*(Place(p, 0.93, light=shade) for p in below), *(Place(p) for p in above)]
+    return [*(Place(place.point, 0.93 * place.zoom, light=shade) for place in below), *above]
 
 
 def _in_rows(area: Array, extent: Array, rng: np.random.Generator) -> list[Place]:
