@@ -1,6 +1,9 @@
 """Training on several devices, with CPU processes standing in for them."""
 
 import json
+import subprocess
+import sys
+import time
 from unittest import mock
 
 import pytest
@@ -31,6 +34,22 @@ def test_two_processes_validate_to_the_same_figures_as_one(tmp_path, capfd):
     assert json.loads((run / "run.json").read_text())["devices"] == 2
     notes = capfd.readouterr().err
     assert "lightning" not in notes and "GLOBAL_RANK" not in notes
+
+
+def test_the_processes_of_a_background_run_end_when_it_is_killed(disc_set, tmp_path):
+    settings = TINY["crowd"] | {"schedule.steps": 10**6}
+    program = (
+        "import dotcount, signal\n"
+        "signal.signal(signal.SIGINT, signal.SIG_IGN)\n"  # As a shell does for a job with &.
+        f"dotcount.train({str(disc_set)!r}, out='run', preset='crowd', settings={settings}, "
+        "minutes=2, device='cpu', devices=2)"
+    )
+    run = subprocess.Popen([sys.executable, "-c", program], cwd=tmp_path, stdout=subprocess.PIPE)
+    while not (tmp_path / "run" / "checkpoint.ckpt").exists():
+        assert run.poll() is None
+        time.sleep(0.1)
+    run.kill()
+    run.communicate(timeout=30)  # The pipe stays open while any of its processes lives.
 
 
 @pytest.mark.parametrize(

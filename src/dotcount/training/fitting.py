@@ -1,6 +1,9 @@
 """Running a learner in Lightning, on one device or on several."""
 
 import logging
+import multiprocessing
+import os
+import threading
 import warnings
 
 import torch
@@ -32,11 +35,19 @@ def _silence_lightning() -> None:
     warnings.filterwarnings("ignore", module="lightning")
 
 
+def _end_with_parent() -> None:
+    """PyTorch sends its orphans SIGINT, but only on Linux, and a background job ignores that."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
 class _QuietProcesses(DDPStrategy):
     """A spawned process inherits neither logging levels nor warning filters."""
 
     def setup_environment(self) -> None:
         _silence_lightning()
+        threading.Thread(target=_end_with_parent, daemon=True).start()
         super().setup_environment()
 
 
