@@ -10,7 +10,7 @@ from dotcount.core.annotations import Annotations, Sample
 from dotcount.core.geometry import centres
 from dotcount.io.datasets import LabelSource
 from dotcount.training.data import gather
-from dotcount.training.fine_tuning import default_examples, fine_tuning_config
+from dotcount.training.fine_tuning import default_examples, fine_tuning_config, with_warm_start
 from dotcount.training.loop import rate_factor
 from dotcount.training.object_size import estimate_side, with_boxes
 from dotcount.training.presets import load_preset, with_settings
@@ -113,7 +113,7 @@ def test_validation_asks_for_a_kind_in_the_pictures_that_lack_it(tmp_path):
 @pytest.mark.parametrize("preset", ["objects", "crowd"])
 @pytest.mark.parametrize(("steps", "peak"), [(30, 0.08), (300, 0.75), (5000, 1)])
 def test_only_a_long_fine_tune_reaches_its_full_rate(preset, steps, peak):
-    schedule = fine_tuning_config(load_preset(preset)).schedule
+    schedule = with_warm_start(load_preset(preset)).schedule
     factors = [rate_factor(step, step / steps, schedule) for step in range(steps)]
     assert max(factors) == pytest.approx(peak, abs=0.01)
 

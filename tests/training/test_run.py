@@ -91,6 +91,13 @@ def test_a_trained_model_can_gain_residual_blocks_and_not_lose_them(tiny_runs, d
         train_crowd(disc_set, tmp_path / "shrunk", model=grown)
 
 
+def test_a_preset_warms_up_gently_from_a_trained_model(tiny_runs, disc_set, tmp_path):
+    parent = tiny_runs["crowd"]
+    child = train_crowd(disc_set, tmp_path / "child", model=parent)
+    schedules = [ModelFolder.find(run).manifest.config.schedule for run in (parent, child)]
+    assert [schedule.least_warmup_steps for schedule in schedules] == [1, 100]
+
+
 def test_a_run_never_overwrites_another_run_or_other_files(tiny_runs, disc_set, tmp_path):
     other = shutil.copytree(tiny_runs["crowd"], tmp_path / "run")
     with pytest.raises(dotcount.DotcountError, match="another seed"):

@@ -36,7 +36,6 @@ _WARMUP_STEPS = 100
 def fine_tuning_config(parent: Config) -> Config:
     """The parent's config, less what was particular to the parent's own data."""
     fresh: dict[str, Any] = {"data.set_weights": (), "data.fraction": 1.0}
-    fresh["schedule.least_warmup_steps"] = _WARMUP_STEPS
     if isinstance(parent, SqlnetConfig):
         fresh["counting.kind_channels"] = 0  # The labels say what one kind is, however it varies.
     if isinstance(parent, SqlnetConfig) and parent.data.views:
@@ -45,6 +44,12 @@ def fine_tuning_config(parent: Config) -> Config:
         fresh |= {"data.twin_share": _TWIN_SHARE, "data.lumped_share": 0.0}
         fresh |= {"data.recolour_share": 0.0, "data.grey_share": 0.0, "data.turn_share": 0.0}
     return with_settings(parent, fresh)
+
+
+def with_warm_start(config: Config) -> Config:
+    """A config for any run that starts from trained weights."""
+    steps = max(config.schedule.least_warmup_steps, _WARMUP_STEPS)
+    return with_settings(config, {"schedule.least_warmup_steps": steps})
 
 
 def require_same_network(parent: Config, config: Config) -> None:

@@ -41,6 +41,7 @@ from dotcount.training.fine_tuning import (
     fine_tuning_config,
     report_gain,
     require_same_network,
+    with_warm_start,
 )
 from dotcount.training.fitting import choose_accelerator, fit
 from dotcount.training.loop import Learner
@@ -170,7 +171,7 @@ def _starting_point(run: Run) -> tuple[ModelFolder | None, Config]:
         config = fine_tuning_config(parent.manifest.config)
     else:
         config = read_config(run.config) if run.config else load_preset(run.preset or "")
-    config = with_settings(config, run.settings)
+    config = with_settings(with_warm_start(config) if parent else config, run.settings)
     if parent:
         require_same_network(parent.manifest.config, config)
     return parent, config
