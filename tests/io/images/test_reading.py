@@ -168,7 +168,7 @@ def test_the_limit_is_checked_from_the_header_and_can_be_raised():
     ("content", "cause"),
     [
         (None, "no such file"),
-        (b"", "not a picture"),
+        (b"", "empty file"),
         (b"x,y\n1,2\n", "not a picture"),
         (encoded(IMAGE, "JPEG")[:-200], "truncated"),
         (tiff(PIXELS, compression="jpeg")[:-200], "truncated"),

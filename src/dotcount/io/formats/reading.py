@@ -116,7 +116,7 @@ def _read_folder(folder: Path, wanted: Format | None, finder: PictureFinder) -> 
         raise DotcountError(next(iter(errors.values())))
     if not parts:
         expected = f"{wanted.title} labels" if wanted else EXPECTED
-        raise NoLabelsError(f"{folder}: holds no labels; expected {expected}")
+        raise NoLabelsError(f"{folder}: holds no labels, hidden files aside; expected {expected}")
     ((format, read),) = parts.items()
     if format is yolo.FORMAT:
         return yolo_folder.read_set(folder, finder)

@@ -4,6 +4,7 @@ import math
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from PIL import UnidentifiedImageError
 
@@ -35,6 +36,8 @@ def explained(source: object) -> Iterator[None]:
     except FileNotFoundError as error:
         raise DotcountError(f"{name}: no such file; check the path") from error
     except UnidentifiedImageError as error:
+        if isinstance(source, str | os.PathLike) and not Path(name).stat().st_size:
+            raise DotcountError(f"{name}: is an empty file; copy or save it again") from error
         raise DotcountError(
             f"{name}: not a picture that dotcount can read; save it as JPEG, PNG or TIFF"
         ) from error
