@@ -38,7 +38,7 @@ def _zooms(extent: Array, rng: np.random.Generator) -> Zooms:
     choices: list[Zooms] = [
         np.ones_like,
         lambda nearness: low + (high - low) * nearness,
-        lambda nearness: np.exp(rng.uniform(np.log(low), np.log(high), len(nearness))),
+        lambda nearness: np.array([log_uniform(rng, low, high) for _ in nearness]),
     ]
     return choices[rng.choice(3, p=[0.56, 0.22, 0.22])]
 
