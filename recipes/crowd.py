@@ -50,6 +50,7 @@ POLISH = FURTHER | {
     "schedule.fine_tuning_rate": 0.5,
     "schedule.fixed_statistics": 1.0,
 }
+WITH_PEOPLE = {"data.set_weights": [2.6, 2.5, 0.9]}
 
 
 def copy_empty_scenes(coco: Path, folder: Path) -> Path:
@@ -69,23 +70,29 @@ def main(
     seed: int = 0,
     devices: int = 1,
     polish: bool = False,
+    people: Path | None = None,
 ) -> None:
     """DATA holds ShanghaiTech/part_A and objects/. PART_B is ShanghaiTech's other part.
 
     START is a model to train further. A new SEED gives it new crops.
     DEVICES is the number of processes, each of which takes a whole batch.
-    POLISH is the last stage, and the only one that can start from the shipped `crowd`.
+    POLISH is for the last stages, and only it can start from the shipped `crowd`.
+    PEOPLE is the set that people.py makes.
     """
     logging.basicConfig(format="%(message)s")
     logging.getLogger("dotcount").setLevel(logging.INFO)
+    sets = [data / "ShanghaiTech" / "part_A", part_b]
+    settings = (POLISH if polish else FURTHER) if start else FROM_SCRATCH
+    if people:
+        sets, settings = [*sets, people], settings | WITH_PEOPLE
     with TemporaryDirectory() as folder:
         scenes = copy_empty_scenes(data / "objects" / "coco_polygons", Path(folder))
         dotcount.train(
-            [data / "ShanghaiTech" / "part_A", part_b],
+            sets,
             out=out,
             model=start,
             preset="crowd",
-            settings=(POLISH if polish else FURTHER) if start else FROM_SCRATCH,
+            settings=settings,
             seed=seed,
             minutes=minutes,
             devices=devices,

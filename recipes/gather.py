@@ -40,14 +40,14 @@ def sources() -> list[Source]:
     return [Source(name, **entry) for name, entry in entries.items()]
 
 
-def check_out(source: Source, clones: Path) -> Path:
-    """The source's repository at its commit, downloaded unless it is in `clones` already."""
-    clone = clones / source.repository
+def check_out(repository: str, commit: str, clones: Path) -> Path:
+    """A repository on GitHub at a commit, downloaded unless it is in `clones` already."""
+    clone = clones / repository
     if not clone.exists():
         partial = clone.with_name(f"{clone.name}.partial")
         partial.mkdir(parents=True, exist_ok=True)
-        fetch = ["fetch", "--depth=1", f"https://github.com/{source.repository}", source.commit]
-        for command in (["init", "-q"], fetch, ["checkout", "-q", source.commit]):
+        fetch = ["fetch", "--depth=1", f"https://github.com/{repository}", commit]
+        for command in (["init", "-q"], fetch, ["checkout", "-q", commit]):
             subprocess.run(["git", *command], cwd=partial, check=True)
         partial.rename(clone)
     return clone
@@ -69,7 +69,10 @@ def worth_keeping(pictures: Iterable[LabelledPicture], source: Source) -> Iterat
 
 def write_set(source: Source, clone: Path, folder: Path) -> None:
     """Make `folder` a COCO set. Its labels come last, and mark it as finished."""
-    pictures = list(worth_keeping(read_labels(clone / source.folder).pictures, source))
+    labels = read_labels(clone / source.folder)
+    for failure in labels.failures:
+        print(f"{source.name}: left out: {failure}")
+    pictures = list(worth_keeping(labels.pictures, source))
     chosen = random.Random(0).sample(pictures, min(len(pictures), _MOST_PICTURES))
     (folder / "images").mkdir(parents=True, exist_ok=True)
     for number, picture in enumerate(chosen):
@@ -84,7 +87,8 @@ def main(clones: Path, extra: Path) -> None:
     """Fill EXTRA with a folder for each set. CLONES keeps the downloads. Run it again to resume."""
     for source in sources():
         if not (extra / source.name / "annotations.json").exists():
-            write_set(source, check_out(source, clones), extra / source.name)
+            clone = check_out(source.repository, source.commit, clones)
+            write_set(source, clone, extra / source.name)
 
 
 if __name__ == "__main__":

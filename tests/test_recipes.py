@@ -1,9 +1,10 @@
-"""Gathering the further sets that the shipped `objects` learns from."""
+"""Gathering the further sets that the shipped models learn from."""
 
 import subprocess
 from importlib import import_module
 from pathlib import Path
 
+import numpy as np
 import pytest
 from PIL import Image
 
@@ -14,6 +15,11 @@ from dotcount.io.datasets import read_dataset
 def gather(monkeypatch):
     monkeypatch.syspath_prepend(Path(__file__).parents[1] / "recipes")
     return import_module("gather")
+
+
+@pytest.fixture
+def people(gather):
+    return import_module("people")
 
 
 @pytest.fixture
@@ -44,7 +50,8 @@ def source(gather, tmp_path, monkeypatch):
 
 
 def test_a_set_keeps_one_copy_of_each_full_picture_under_one_label(gather, source, tmp_path):
-    gather.write_set(source, gather.check_out(source, tmp_path / "clones"), tmp_path / "eggs")
+    clone = gather.check_out(source.repository, source.commit, tmp_path / "clones")
+    gather.write_set(source, clone, tmp_path / "eggs")
     (sample,) = read_dataset(tmp_path / "eggs").splits["all"]
     assert sample.objects.labels.tolist() == ["egg"] * 5
     assert sample.objects.boxes.tolist() == [[x - 5, 20, x + 5, 30] for x in range(10, 60, 10)]
@@ -54,3 +61,59 @@ def test_every_source_is_pinned_credited_and_openly_licensed(gather):
     sources = gather.sources()
     assert {source.licence for source in sources} == {"CC BY 4.0", "MIT", "Public domain"}
     assert all(len(source.commit) == 40 and source.credit for source in sources)
+
+
+def pose(**places):
+    keypoints = np.full((17, 2), np.nan)
+    for name, place in places.items():
+        keypoints[{"nose": 0, "ear": 3, "other_ear": 4, "shoulder": 5, "knee": 13}[name]] = place
+    return keypoints
+
+
+@pytest.mark.parametrize(
+    ("places", "box"),
+    [
+        ({"nose": (58, 50), "ear": (40, 50), "other_ear": (60, 50)}, [35, 35, 65, 65]),
+        ({"nose": (60, 50), "ear": (40, 50)}, [35, 35, 65, 65]),
+        ({"ear": (50, 50), "shoulder": (50, 90)}, [33, 33, 67, 67]),
+    ],
+    ids=["front", "profile", "behind"],
+)
+def test_a_head_lies_between_the_ears_or_between_ear_and_face(people, places, box):
+    assert people.head_box(pose(**places)).tolist() == pytest.approx(box)
+
+
+@pytest.mark.parametrize("places", [{"shoulder": (5, 5), "knee": (5, 90)}, {"nose": (5, 5)}])
+def test_a_head_of_unknown_place_or_size_has_no_box(people, places):
+    assert people.head_box(pose(**places)) is None
+
+
+@pytest.fixture
+def coco(tmp_path):
+    """Photos with a white head at (150, 100). The second has a further person without a pose."""
+    for name in ("images/val", "labels/val", "poses"):
+        (tmp_path / name).mkdir(parents=True)
+    keypoints = pose(ear=(140, 100), other_ear=(160, 100)) / (400, 320)
+    row = np.nan_to_num(np.column_stack([keypoints, keypoints[:, 0] * 0 + 2])).ravel()
+    for stem, persons in {"whole": 1, "partly": 2, "reserved": 1}.items():
+        photo = Image.new("RGB", (400, 320))
+        photo.paste("white", (135, 85, 165, 115))
+        photo.save(tmp_path / "images/val" / f"{stem}.jpg")
+        np.savetxt(tmp_path / "labels/val" / f"{stem}.txt", np.zeros((persons, 5)))
+        np.savetxt(tmp_path / "poses" / f"{stem}.txt", [[0] * 5 + row.tolist()])
+    return tmp_path
+
+
+def test_a_photo_is_used_only_if_every_head_is_known(people, coco):
+    (sample,) = people.whole_photos(coco, coco / "poses", {"reserved"})
+    assert sample.image.stem == "whole"
+    assert sample.objects.points.tolist() == [pytest.approx([150, 100])]
+
+
+def test_the_dots_on_a_sheet_lie_on_the_heads(people, coco):
+    (sample,) = people.whole_photos(coco, coco / "poses", {"reserved"})
+    (sheet,) = people.write_sheets([sample] * 5, coco)
+    with Image.open(sheet.path) as pixels:
+        under = [pixels.getpixel(tuple(map(int, mark.point)))[0] for mark in sheet.marks]
+    assert len(under) > 12
+    assert min(under) > 200
