@@ -51,6 +51,7 @@ POLISH = FURTHER | {
     "schedule.fixed_statistics": 1.0,
 }
 WITH_PEOPLE = {"data.set_weights": [2.6, 2.5, 0.9]}
+WITH_HEAPS = {"data.background_share": 0.14}
 
 
 def copy_empty_scenes(coco: Path, folder: Path) -> Path:
@@ -71,18 +72,22 @@ def main(
     devices: int = 1,
     polish: bool = False,
     people: Path | None = None,
+    heaps: Path | None = None,
 ) -> None:
     """DATA holds ShanghaiTech/part_A and objects/. PART_B is ShanghaiTech's other part.
 
     START is a model to train further. A new SEED gives it new crops.
     DEVICES is the number of processes, each of which takes a whole batch.
     POLISH is for the last stages, and only it can start from the shipped `crowd`.
-    PEOPLE is the set that people.py makes.
+    PEOPLE and HEAPS are the folders that people.py and heaps.py make.
     """
     logging.basicConfig(format="%(message)s")
     logging.getLogger("dotcount").setLevel(logging.INFO)
     sets = [data / "ShanghaiTech" / "part_A", part_b]
     settings = (POLISH if polish else FURTHER) if start else FROM_SCRATCH
+    backgrounds = [data / "objects" / name for name in NOBODY_IN_THEM]
+    if heaps:
+        backgrounds, settings = [*backgrounds, heaps], settings | WITH_HEAPS
     if people:
         sets, settings = [*sets, people], settings | WITH_PEOPLE
     with TemporaryDirectory() as folder:
@@ -97,7 +102,7 @@ def main(
             minutes=minutes,
             devices=devices,
             validation=data / "ShanghaiTech" / "part_A",
-            backgrounds=[*(data / "objects" / name for name in NOBODY_IN_THEM), scenes],
+            backgrounds=[*backgrounds, scenes],
         )
 
 
