@@ -9,6 +9,7 @@ import pytest
 from PIL import Image
 
 from dotcount.io.datasets import read_dataset
+from dotcount.training.sources import Sources
 
 
 @pytest.fixture
@@ -20,6 +21,11 @@ def gather(monkeypatch):
 @pytest.fixture
 def people(gather):
     return import_module("people")
+
+
+@pytest.fixture
+def heaps(gather):
+    return import_module("heaps")
 
 
 @pytest.fixture
@@ -117,3 +123,13 @@ def test_the_dots_on_a_sheet_lie_on_the_heads(people, coco):
         under = [pixels.getpixel(tuple(map(int, mark.point)))[0] for mark in sheet.marks]
     assert len(under) > 12
     assert min(under) > 200
+
+
+def test_a_heap_depends_on_its_seed_alone(heaps, disc_set, tmp_path):
+    Image.new("RGBA", (20, 30), "orange").save(cutout := tmp_path / "tile.png")
+    sources = Sources({"discs": read_dataset(disc_set).splits["all"]}, cutouts=[cutout])
+    written = []
+    for seed in (0, 1, 0):
+        heaps.write_heap(sources, seed, tmp_path)
+        written.append((tmp_path / f"{seed:04}.jpg").read_bytes())
+    assert written[0] == written[2] != written[1]
