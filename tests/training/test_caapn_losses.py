@@ -131,3 +131,14 @@ def test_only_backgrounds_pay_the_background_loss(tmp_path):
     false = terms["poisson"] / config.loss.poisson + terms["classification"]
     assert terms["background"].item() == pytest.approx(8 * false.item(), rel=1e-3)
     assert method.losses(batch._replace(backgrounds=[])).terms["background"] == 0
+
+
+@pytest.mark.parametrize("size", [(1, 1), (40, 700), (400, 400)])
+def test_a_background_fills_its_crop_as_a_crowd_does(tmp_path, size):
+    Image.new("RGB", size, "blue").save(tmp_path / "sky.png")
+    plain = {"data.background_share": 1, "data.colour_jitter": 0, "data.grey_share": 0}
+    config = with_settings(load_preset("crowd"), TINY["crowd"] | plain | {"data.crop": 256})
+    sources = Sources({}, backgrounds=[tmp_path / "sky.png"])
+    method = CaapnMethod(new_network(config), config, sources, seed=0)
+    for index in range(3):
+        assert (method.batch(index).pixels.numpy() == (0, 0, 255)).all()

@@ -63,6 +63,12 @@ def clamp_centre(centre: Array, image_size: Size, window: float) -> Array:
     return np.clip(centre, reach, image_size - reach)
 
 
+def mirror_to_fill(image: Image.Image, side: float) -> Image.Image:
+    """Extend a picture with its own reflections, until a square of this side fits in it."""
+    right, below = np.maximum(np.ceil(side).astype(int) - image.size, 0)
+    return Image.fromarray(np.pad(np.asarray(image), ((0, below), (0, right), (0, 0)), "symmetric"))
+
+
 def vary_look(image: Image.Image, config: Augmentation, rng: np.random.Generator) -> Image.Image:
     """Change colours and sharpness, and move nothing."""
     if config.colour_jitter:

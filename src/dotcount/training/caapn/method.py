@@ -17,7 +17,7 @@ from dotcount.core.geometry import Array, cell_corners, inside
 from dotcount.core.levels import anchor_mask
 from dotcount.inference.scales import reductions
 from dotcount.nets.caapn.network import Caapn
-from dotcount.training.augment import Crop, clamp_centre, log_uniform, vary_look
+from dotcount.training.augment import Crop, clamp_centre, log_uniform, mirror_to_fill, vary_look
 from dotcount.training.caapn.anchors import learn_anchors
 from dotcount.training.caapn.count_loss import (
     cascade_loss,
@@ -126,7 +126,9 @@ class CaapnMethod:
         """Counting reduces a picture whose heads are doubtful, so backgrounds are reduced too."""
         image = load_picture(self.sources.backgrounds[rng.integers(len(self.sources.backgrounds))])
         scale = rng.choice([1.0, *reductions(1.0, image.size)])
-        return self._crop(image.reduce(round(1 / scale)), _NO_HEADS, rng)
+        # Crowds fill their crops, so padding would give a background away.
+        widest = self.config.data.crop / self.config.data.scale[0]
+        return self._crop(mirror_to_fill(image.reduce(round(1 / scale)), widest), _NO_HEADS, rng)
 
     def _crop(
         self, image: Image.Image, heads: Annotations, rng: np.random.Generator
