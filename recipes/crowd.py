@@ -73,13 +73,14 @@ def main(
     polish: bool = False,
     people: Path | None = None,
     heaps: Path | None = None,
+    decoys: Path | None = None,
 ) -> None:
     """DATA holds ShanghaiTech/part_A and objects/. PART_B is ShanghaiTech's other part.
 
     START is a model to train further. A new SEED gives it new crops.
     DEVICES is the number of processes, each of which takes a whole batch.
     POLISH is for the last stages, and only it can start from the shipped `crowd`.
-    PEOPLE and HEAPS are the folders that people.py and heaps.py make.
+    PEOPLE, HEAPS and DECOYS are the folders that the recipes of those names make.
     """
     logging.basicConfig(format="%(message)s")
     logging.getLogger("dotcount").setLevel(logging.INFO)
@@ -88,6 +89,8 @@ def main(
     backgrounds = [data / "objects" / name for name in NOBODY_IN_THEM]
     if heaps:
         backgrounds, settings = [*backgrounds, heaps], settings | WITH_HEAPS
+    if decoys:
+        backgrounds += [decoys] * 2  # They are few, and the hardest.
     if people:
         sets, settings = [*sets, people], settings | WITH_PEOPLE
     with TemporaryDirectory() as folder:

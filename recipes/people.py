@@ -48,6 +48,11 @@ def head_box(keypoints: Array) -> Array | None:
     return boxes_around(centre, np.full(2, side)) if side else None
 
 
+def reserved_stems(data: Path) -> set[str]:
+    """The COCO photos that `data` holds, some of which tests count."""
+    return {image.stem for image in data.glob("objects/coco_*/images/*")}
+
+
 def whole_photos(photos: Path, poses: Path, reserved: Collection[str]) -> Iterator[Sample]:
     """The photos in which every person's head is known, less those whose stems are reserved."""
     for image in sorted(photos.glob("images/*/*.jpg")):
@@ -79,18 +84,28 @@ def windows(sample: Sample, rng: np.random.Generator) -> Iterator[tuple[Image.Im
         yield crop.picture(image), points[inside(points, crop.size)]
 
 
+def shuffled_sheets(
+    squares: Sequence[Image.Image], across: int, rng: np.random.Generator
+) -> Iterator[tuple[Image.Image, dict[int, Array]]]:
+    """Full sheets of equal squares, each with the corner of every square on it, by index."""
+    side = squares[0].width
+    corners = cell_corners(across, across, side).reshape(-1, 2).astype(int)
+    order = rng.permutation(len(squares))[: len(squares) - len(squares) % len(corners)]
+    for chosen in order.reshape(-1, len(corners)):
+        sheet = Image.new("RGB", (across * side,) * 2)
+        placed = dict(zip(chosen.tolist(), corners, strict=True))
+        for index, corner in placed.items():
+            sheet.paste(squares[index], tuple(corner))
+        yield sheet, placed
+
+
 def write_sheets(samples: Sequence[Sample], folder: Path) -> Iterator[LabelledPicture]:
     """Shuffle the photos' windows onto sheets."""
     rng = np.random.default_rng(0)
-    cut = [window for sample in samples for window in windows(sample, rng)]
-    corners = cell_corners(_ACROSS, _ACROSS, _WINDOW).reshape(-1, 2).astype(int)
-    order = rng.permutation(len(cut))[: len(cut) - len(cut) % len(corners)]
-    for number, chosen in enumerate(order.reshape(-1, len(corners))):
-        sheet, marks = Image.new("RGB", (_ACROSS * _WINDOW,) * 2), []
-        for index, corner in zip(chosen, corners, strict=True):
-            pixels, points = cut[index]
-            sheet.paste(pixels, tuple(corner))
-            marks += [Mark.at(LABEL, x, y) for x, y in (points + corner).tolist()]
+    squares, heads = zip(*(w for sample in samples for w in windows(sample, rng)), strict=True)
+    for number, (sheet, placed) in enumerate(shuffled_sheets(squares, _ACROSS, rng)):
+        points = np.concatenate([heads[index] + corner for index, corner in placed.items()])
+        marks = [Mark.at(LABEL, x, y) for x, y in points.tolist()]
         sheet.save(path := folder / f"{number:03}.jpg", quality=95)
         yield LabelledPicture(path.name, marks, sheet.size, path=path)
 
@@ -107,7 +122,7 @@ def copy_photos(samples: Sequence[Sample], folder: Path) -> Iterator[LabelledPic
 def main(data: Path, clones: Path, people: Path) -> None:
     """Fill PEOPLE with a COCO set. CLONES keeps the downloads. DATA's COCO photos are left out."""
     photos, poses = check_out(*PHOTOS, clones), check_out(*POSES, clones)
-    reserved = {image.stem for image in data.glob("objects/coco_*/images/*")}
+    reserved = reserved_stems(data)
     samples = list(whole_photos(photos / "coco", poses / "labels" / "val2017", reserved))
     for split, own in all_splits(Dataset(people.name, {"all": samples})).items():
         (folder := people / split).mkdir(parents=True, exist_ok=True)

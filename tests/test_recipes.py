@@ -3,10 +3,11 @@
 import subprocess
 from importlib import import_module
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageOps
 
 from dotcount.io.datasets import read_dataset
 from dotcount.training.sources import Sources
@@ -21,6 +22,11 @@ def gather(monkeypatch):
 @pytest.fixture
 def people(gather):
     return import_module("people")
+
+
+@pytest.fixture
+def decoys(gather):
+    return import_module("decoys")
 
 
 @pytest.fixture
@@ -133,3 +139,19 @@ def test_a_heap_depends_on_its_seed_alone(heaps, disc_set, tmp_path):
         heaps.write_heap(sources, seed, tmp_path)
         written.append((tmp_path / f"{seed:04}.jpg").read_bytes())
     assert written[0] == written[2] != written[1]
+
+
+def test_a_person_is_painted_over_and_the_rest_is_kept(decoys):
+    rows = np.array([[0, 0.25, 0.5, 0.2, 0.4]])
+    painted = decoys.without_people(Image.new("RGB", (200, 100), "white"), rows)
+    assert ImageOps.invert(painted).getbbox() == (27, 27, 73, 73)
+
+
+def test_false_heads_that_share_a_window_make_one_decoy(decoys):
+    image = Image.new("RGB", (900, 400))
+    image.paste("red", (0, 0, 20, 20))
+    image.paste("blue", (590, 190, 610, 210))
+    found = SimpleNamespace(points=np.array([[10.0, 10], [30, 30], [600, 200]]))
+    windows = decoys.decoys(SimpleNamespace(count=lambda *_, **__: found), image)
+    brightest = [np.asarray(window).max(axis=(0, 1)).tolist() for window in windows]
+    assert brightest == [[255, 0, 0], [0, 0, 255]] * 2
