@@ -15,9 +15,12 @@ from dotcount.export.model import trace_graphs
 from dotcount.inference.model_folder import SHIPPED, ModelFolder, write_model
 from dotcount.io.datasets import read_dataset
 from dotcount.io.datasets.splits import split_samples
-from dotcount.training.presets import load_preset
+from dotcount.training.presets import load_preset, with_settings
 
 app = typer.Typer()
+
+_FULLY_TRAINED: dict[str, dict[str, float]] = {"crowd": {"counting.presence_score": 0.45}}
+"""Settings that trust a model's scores, and so would not suit a short run of its preset."""
 
 
 class Benchmark(NamedTuple):
@@ -71,7 +74,8 @@ def _ship(
     source = ModelFolder.find(run)
     files = calibrated_files(source, trained_on)
     # How a model counts needs no training, so it follows the preset even after the run.
-    config = source.manifest.config.model_copy(update={"counting": load_preset(name).counting})
+    counting = with_settings(load_preset(name), _FULLY_TRAINED.get(name, {})).counting
+    config = source.manifest.config.model_copy(update={"counting": counting})
     manifest = source.manifest.model_copy(update={"config": config})
     with TemporaryDirectory() as candidate:
         write_model(Path(candidate), manifest, files)

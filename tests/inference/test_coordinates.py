@@ -51,6 +51,32 @@ def test_a_doubtful_crowd_is_reduced_unless_a_scale_is_given(sensitivity):
     assert scene.count(scale=1).scores.max() < config.counting.sure_score < result.scores.min()
 
 
+class Dazzled(SpotEngine):
+    """Sees nothing in a picture that is over 600 pixels wide."""
+
+    def run(self, graph, pixels):
+        return super().run(graph, pixels=pixels * (pixels.shape[1] <= 600))
+
+
+def test_a_picture_in_which_no_head_is_seen_is_reduced():
+    config = load_preset("crowd")
+    scene = Counter(config, Dazzled(config)).encode(spots(POINTS, SIZE, 7))
+    assert (scene.count(scale=1).count, scene.count().count) == (0, len(POINTS))
+
+
+@pytest.mark.parametrize("sensitivity", [0.1, 0.5, 0.9])
+def test_a_crowd_counts_only_if_one_of_its_heads_is_sure(sensitivity):
+    def count(presence):
+        settings = {"counting.support": 0, "counting.presence_score": presence}
+        config = with_settings(load_preset("crowd"), settings)
+        crowd = Counter(config, ShortSighted(config))
+        return crowd.count(spots(POINTS, SIZE, 7), scale=1, sensitivity=sensitivity)
+
+    assert count(0.25).count == count(0).count > 0  # Every score is 0.27.
+    assert count(0.3).points.shape == (0, 2)
+    assert count(0.3).counts == {"person": 0}
+
+
 def test_a_sure_crowd_is_looked_at_once():
     crowd, engine = counter("crowd")
     crowd.count(spots(POINTS, SIZE, 7))

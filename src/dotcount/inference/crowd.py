@@ -68,7 +68,7 @@ class _Heads(NamedTuple):
     """In the picture's own pixels, surest first."""
     scores: Array
     usual_scores: Array
-    """Those at the neutral sensitivity, so that the sensitivity has no say in the scale."""
+    """Those at the neutral sensitivity, which decide the scale and whether anyone is there."""
     warnings: set[str]
 
 
@@ -91,17 +91,21 @@ class CrowdFinder:
         # Reduced far enough, any picture is sharp.
         blurred = blur(self._image, usual.points, _HEAD_SIDE / usual.picture.factors.mean())
         labels, warnings = np.full(len(best.points), LABEL), (*sorted({*best.warnings, *blurred}),)
-        return Result(best.points, best.scores, None, labels, *self._image.size, (LABEL,), warnings)
+        heads = Result(
+            best.points, best.scores, None, labels, *self._image.size, (LABEL,), warnings
+        )
+        present = best.usual_scores.max(initial=0) >= self._config.counting.presence_score
+        return heads if present else heads[:0]
 
     def _at_scales(self, scale: float | None, sensitivity: float) -> tuple[_Heads, _Heads]:
         """The heads at the best scale, and at the usual one.
 
-        A head that is too large gets several doubtful points. Reduced, it gets a sure one.
+        A head that is too large gets doubtful points, or none. Reduced, it gets a sure one.
         """
         counting = self._config.counting
         usual = scale or counting.scale_for(self._image.size)
         first, sure = self._at_scale(usual, sensitivity), counting.sure_score
-        if scale or not len(first.usual_scores) or first.usual_scores.mean() >= sure:
+        if scale or (first.usual_scores.mean() if len(first.usual_scores) else 0) >= sure:
             return first, first
         others = (self._at_scale(s, sensitivity) for s in reductions(usual, self._image.size))
         best = max([first, *others], key=lambda h: np.maximum(h.usual_scores - sure, 0).sum())

@@ -36,6 +36,8 @@ _WARMUP_STEPS = 100
 def fine_tuning_config(parent: Config) -> Config:
     """The parent's config, less what was particular to the parent's own data."""
     fresh: dict[str, Any] = {"data.set_weights": (), "data.fraction": 1.0}
+    if isinstance(parent, CaapnConfig):
+        fresh["counting.presence_score"] = 0.0  # A model is never sure at first of a new kind.
     if isinstance(parent, SqlnetConfig):
         fresh["counting.kind_channels"] = 0  # The labels say what one kind is, however it varies.
     if isinstance(parent, SqlnetConfig) and parent.data.views:

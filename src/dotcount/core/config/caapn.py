@@ -73,7 +73,9 @@ class CaapnCounting(Tiling):
     support: Share = 0.0
     """The say that the parts of the count map have in a proposal's score."""
     sure_score: Share = 0.0
-    """Where the heads' mean score is under this, the picture is also tried at smaller scales."""
+    """Where the heads' mean score is under this, or there are none, smaller scales are tried."""
+    presence_score: Share = 0.0
+    """A picture in which no head scores this has nobody in it, whatever the sensitivity."""
 
     def scale_for(self, size: tuple[int, int]) -> float:
         """The factor that keeps a picture of this size within `longest_side`."""
