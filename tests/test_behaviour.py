@@ -130,7 +130,7 @@ def false_heads(crowd, shared):
 
 
 def test_heads_are_seldom_found_in_fruit_shelves_or_trees(false_heads):
-    assert np.mean(false_heads == 0) >= 0.85
+    assert np.mean(false_heads == 0) >= 0.95
     assert false_heads.mean() <= 0.3
 
 
