@@ -38,7 +38,7 @@ from dotcount.workflows.scoring import ask
 
 EXAMPLE_SIDE = 100
 """The size of the objects in the large pictures. Halving it makes four times the work."""
-QUICK_SCALE = 0.15
+QUICK_SCALES = {"crowd": 0.3, "objects": 0.15}
 """A format changes how a picture is read and not the network's work, so its row has little."""
 CROWD_TILE = 40
 """In cells. No crowd photo would fill one of the shipped tiles."""
@@ -169,7 +169,7 @@ def main() -> None:
             for megapixels in areas:
                 print(measure(model, samples[0], "JPEG", megapixels, None))
             for form in [*FORMATS][1:]:
-                print(measure(model, samples[0], form, max(areas), QUICK_SCALE))
+                print(measure(model, samples[0], form, max(areas), QUICK_SCALES[model]))
     print(heading("Model", "Photos", "Untiled to tiled", "Photos cut", "Untiled to tiled"))
     for model, samples in sets.items():
         print(compare(model, samples[:: arguments.every]))
