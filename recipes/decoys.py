@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import typer
 from gather import check_out
-from people import PHOTOS, reserved_stems, shuffled_sheets
+from people import PHOTOS, boxed_photos, reserved_stems, shuffled_sheets
 from PIL import Image
 
 import dotcount
@@ -51,9 +51,8 @@ def main(data: Path, clones: Path, people: Path, out: Path, model: str = "crowd"
     photos, counter = check_out(*PHOTOS, clones) / "coco", dotcount.load(model)
     kept_aside = (image.stem for split in ("val", "test") for image in (people / split).iterdir())
     reserved, windows = reserved_stems(data).union(kept_aside), []
-    for image in sorted(photos.glob("images/*/*.jpg")):
-        rows = np.loadtxt(photos / "labels" / image.parent.name / f"{image.stem}.txt", ndmin=2)
-        if image.stem not in reserved and len(rows) <= _MOST_PEOPLE:
+    for image, rows in boxed_photos(photos, reserved):
+        if len(rows) <= _MOST_PEOPLE:
             windows += decoys(counter, without_people(read_image(image), rows))
     out.mkdir(parents=True, exist_ok=True)
     sheets = shuffled_sheets(windows * _SHUFFLES, _ACROSS, np.random.default_rng(0))

@@ -53,13 +53,20 @@ def reserved_stems(data: Path) -> set[str]:
     return {image.stem for image in data.glob("objects/coco_*/images/*")}
 
 
+def boxed_photos(photos: Path, reserved: Collection[str]) -> Iterator[tuple[Path, Array]]:
+    """Each photo whose stem is not reserved, with a YOLO row for every person in it."""
+    for image in sorted(photos.glob("images/*/*.jpg")):
+        if image.stem not in reserved:
+            labels = photos / "labels" / image.parent.name / f"{image.stem}.txt"
+            yield image, np.loadtxt(labels, ndmin=2)
+
+
 def whole_photos(photos: Path, poses: Path, reserved: Collection[str]) -> Iterator[Sample]:
     """The photos in which every person's head is known, less those whose stems are reserved."""
-    for image in sorted(photos.glob("images/*/*.jpg")):
+    for image, people in boxed_photos(photos, reserved):
         pose_file = poses / f"{image.stem}.txt"
-        if image.stem in reserved or not pose_file.exists():
+        if not pose_file.exists():
             continue
-        people = np.loadtxt(photos / "labels" / image.parent.name / pose_file.name, ndmin=2)
         rows = np.loadtxt(pose_file, ndmin=2)[:, 5:].reshape(-1, 17, 3)
         with Image.open(image) as photo:
             keypoints = np.where(rows[..., 2:] > 0, rows[..., :2] * photo.size, np.nan)
