@@ -39,7 +39,7 @@ CAAPN: dict[str, Settings] = {
     "P2PNet's matching": {"loss.rearrangement": False, "loss.match_cost": "score"},
 }
 # The tables are about the networks, so nothing after them may make up for a missing part.
-PLAIN_SQLNET = {"counting.threshold": 0.5, "counting.kind_channels": 0}
+PLAIN_SQLNET = {"counting.threshold": 0.5}
 PLAIN_CAAPN = {"counting.sure_score": 0, "counting.support": 0, "network.residual_blocks": 0}
 
 app = typer.Typer()

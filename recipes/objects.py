@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import gather
 import typer
+from verifier import add_verifier
 
 import dotcount
 from dotcount.models.manifest import MANIFEST_FILE
@@ -74,7 +75,8 @@ def training_sets(data: Path, extra: Path | None = None, stage: int = len(STAGES
 def main(data: Path, clones: Path, out: Path, first: int = 1, minutes: float | None = None) -> None:
     """DATA holds objects/, cutouts/ and fsc147-sample/. CLONES keeps gather.py's downloads.
 
-    OUT gets the further sets and a model folder for each stage, and needs up to 15 GB meanwhile.
+    OUT gets the further sets, a model folder for each stage, and `verified`: the last with its
+    verifier, which also learns from sets that are new to the head. It needs up to 15 GB meanwhile.
     FIRST is the stage to begin at. Any but 1 goes on from the shipped weights.
     MINUTES cuts each stage short, for a trial.
     """
@@ -98,7 +100,10 @@ def main(data: Path, clones: Path, out: Path, first: int = 1, minutes: float | N
                 cutouts=data / "cutouts",
             )
         model = run
-    print(f"The model is in {model}.")
+    if not ((verified := out / "verified") / MANIFEST_FILE).exists():
+        sets = training_sets(data, out / "sets", len(STAGES) + 1)
+        add_verifier(model or "objects", sets, data / "cutouts", verified)
+    print(f"The model is in {verified}.")
 
 
 if __name__ == "__main__":

@@ -20,7 +20,10 @@ from dotcount.training.presets import load_preset, with_settings
 
 app = typer.Typer()
 
-_FULLY_TRAINED: dict[str, dict[str, float]] = {"crowd": {"counting.presence_score": 0.45}}
+_FULLY_TRAINED: dict[str, dict[str, float]] = {
+    "crowd": {"counting.presence_score": 0.45},
+    "objects": {"counting.verify": True},
+}
 """Settings that trust a model's scores, and so would not suit a short run of its preset."""
 
 

@@ -132,13 +132,17 @@ def test_each_stage_of_objects_goes_on_from_the_last_and_none_runs_twice(
         out.mkdir()
         (out / "model.json").touch()
 
+    def add_verifier(model, _sets, _cutouts, out):
+        train(None, out, model, "objects", {})
+
     monkeypatch.setattr(gather, "main", lambda *_: None)
     monkeypatch.setattr("dotcount.train", train)
+    monkeypatch.setattr(recipe, "add_verifier", add_verifier)
     for _ in range(2):
         recipe.main(tmp_path, tmp_path, tmp_path, first)
     parents, outs, networks = zip(*runs, strict=True)
     assert parents == (start, *outs[:-1])
-    assert len(outs) == len(recipe.STAGES) + 1 - first
+    assert len(outs) == len(recipe.STAGES) + 2 - first
     assert all(later.can_start_from(earlier) for earlier, later in pairwise(networks))
     assert networks[-1] == ModelFolder.find("objects").manifest.config.network
 
@@ -153,6 +157,8 @@ def test_a_further_set_joins_objects_at_its_stage_and_stays(gather, tmp_path, mo
     monkeypatch.setattr(gather, "sources", lambda: sources)
     monkeypatch.setattr(gather, "main", lambda *_: None)
     monkeypatch.setattr("dotcount.train", lambda sets, **_: learned.append([s.name for s in sets]))
+    monkeypatch.setattr(recipe, "add_verifier", lambda _, sets, *__: learned.append(sets))
     recipe.main(tmp_path, tmp_path, tmp_path)
+    assert [path.name for path in learned.pop()] == ["apples", *stages]
     assert learned[:3] == [["apples"], ["apples", "early"], ["apples", "early", "late"]]
     assert learned[-1] == learned[2]

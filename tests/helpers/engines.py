@@ -6,6 +6,7 @@ With them a test checks resizing, tiling and decoding apart from any training.
 import numpy as np
 from PIL import Image, ImageDraw
 from scipy import ndimage
+from scipy.special import logit
 
 
 def spots(points, size, radius):
@@ -47,6 +48,8 @@ class SpotEngine:
         if graph == "head":
             maps = _proposals(inputs["queries"], 4)
             return maps | {"extents": np.broadcast_to(inputs["sizes"][0], maps["offsets"].shape)}
+        if graph == "verifier":
+            return {"logits": logit(inputs["scores"][:, 0])}
         self.encodings += 1
         cells = _spot_cells(inputs["pixels"], self.stride)
         if graph == "encoder":

@@ -26,7 +26,6 @@ SETTINGS = {
         "data.recolour_share": 0,
         "data.lumped_share": 0,
         "counting.example_side": 20,
-        "counting.kind_channels": 0,  # It would tell the kinds apart in the network's place.
     },
 }
 

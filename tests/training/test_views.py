@@ -13,6 +13,7 @@ from dotcount.models.sqlnet.config import SqlnetData
 from dotcount.training.augment import AffineCrop
 from dotcount.training.presets import load_preset, with_settings
 from dotcount.training.scenes.compose import pasted_view, random_cast
+from dotcount.training.scenes.kinds import look_alikes
 from dotcount.training.scenes.layouts import random_layout, strewn
 from dotcount.training.scenes.tissue import Tissue
 from dotcount.training.sources import Sources
@@ -76,6 +77,28 @@ def test_pasted_scenes_are_repeatable_and_labelled_within_the_picture(sources, s
     assert first.image.size == (112, 112)
     assert inside(first.objects.points, (112, 112)).all()
     assert set(first.countable) <= set(first.objects.labels)
+
+
+def test_some_scenes_are_mostly_ground(sources):
+    def things(rng):
+        return len(
+            pasted_view(random_cast(sources, 12, False, rng), sources, 140, rng, rng).objects
+        )
+
+    counts = np.array([things(np.random.default_rng(seed)) for seed in range(40)])
+    assert np.median(counts) > 20
+    assert 2 <= (counts <= 6).sum() <= 12
+
+
+def test_look_alikes_have_one_size_and_some_differ_in_under_half_of_their_pixels(sources):
+    shares = []
+    for seed in range(30):
+        first, second = look_alikes(sources, 30, np.random.default_rng(seed))
+        assert (first.side, first.label == second.label) == (second.side, False)
+        if first.pictures[0].size == second.pictures[0].size:
+            one, other = (np.asarray(kind.pictures[0], int) for kind in (first, second))
+            shares.append((np.abs(one - other).sum(axis=2) > 60)[one[..., 3] > 127].mean())
+    assert sum(0.05 < share < 0.5 for share in shares) >= 6
 
 
 @pytest.mark.parametrize(("share", "upright"), [(0, {True}), (1, {True, False})])

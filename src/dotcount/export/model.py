@@ -37,7 +37,8 @@ def trace_graphs(
     reference = TorchEngine(network)
     cases = list(probes(config, reference))
     graphs = {}
-    for name, graph in network.graphs().items():
+    for name in config.graphs:
+        graph = network.graphs()[name]
         inputs = next(inputs for probed, inputs in cases if probed == name)
         graphs[graph_file(name)] = export_graph(network, graph, inputs, _free_axes(config), files)
     verify(OnnxEngine(config.graphs, {**files, **graphs}), reference, cases)
@@ -59,11 +60,13 @@ def verify(engine: Engine, reference: Engine, cases: Iterable[Probe]) -> None:
 
 
 def _free_axes(config: Config) -> dict[str, dict[int, object]]:
-    rows, columns, examples = Dim("rows"), Dim("columns"), Dim("examples")
+    rows, columns, examples, found = map(Dim, ("rows", "columns", "examples", "candidates"))
     grid: dict[int, object] = {1: rows, 2: columns}
     return {
         "pixels": {1: config.size_multiple * rows, 2: config.size_multiple * columns},
         **dict.fromkeys(("queries", "features"), grid),
         "details": {1: 2 * rows, 2: 2 * columns},
-        **{name: {1: examples} for name in ("examples", "sizes", "signs")},
+        **{name: {1: examples} for name in ("examples", "descriptors", "sizes", "signs")},
+        **{name: {1: found} for name in ("candidates", "places", "scores", "neighbours")},
+        "peers": {1: Dim("peers")},
     }

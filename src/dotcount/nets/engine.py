@@ -15,8 +15,8 @@ from dotcount.nets.build import saved_network
 class TorchEngine:
     """An `Engine` that runs a network in PyTorch, and puts it in evaluation mode.
 
-    With `mixed`, all but SQLNet's head runs in float16. The head is cheap, and tells kinds apart
-    by small differences between cosines.
+    With `mixed`, what takes pixels runs in float16. The rest is cheap, and tells kinds apart by
+    small differences between cosines.
     """
 
     def __init__(self, network: Network, mixed: bool = False) -> None:
@@ -28,7 +28,7 @@ class TorchEngine:
         part, device = self._graphs[graph], self._device
         try:
             batch = {name: torch.from_numpy(a[None]).to(device) for name, a in inputs.items()}
-            with torch.autocast(device.type, torch.float16, self._mixed and graph != "head"):
+            with torch.autocast(device.type, torch.float16, self._mixed and "pixels" in inputs):
                 outputs = zip(part.outputs, part.module(**batch), strict=True)
             return {name: output[0].float().numpy(force=True) for name, output in outputs}
         except torch.OutOfMemoryError as error:

@@ -34,6 +34,8 @@ class Baseline:
         """It keeps its way of counting and, if it knows these labels, all that it has learned."""
         asked = {key: value for key, value in settings.items() if key.startswith("counting.")}
         own = parent.manifest
+        if asked.get("counting.verify"):  # Its folder may have no such graph.
+            del asked["counting.verify"]
         changes: dict[str, Any] = {"config": with_settings(own.config, asked), "description": ""}
         if examples and not (own.examples and {*own.examples.labels} == {*examples.labels}):
             changes |= {"examples": examples, "rescorer": None, "refined_error_model": None}

@@ -63,6 +63,8 @@ class SqlnetNetwork(Settings):
     """Dilated blocks that end that branch, and let it take in large and long objects."""
     detail_width: NonNegativeInt = 0
     """The width of a further level at half the stride. Not in the paper."""
+    verifier_width: NonNegativeInt = 0
+    """The width of a network in which the candidates see each other. Not in the paper."""
     appearance_dropout: Share = 0.0
     """How often training hides the correlation, leaving the heads the similarities alone."""
 
@@ -82,8 +84,12 @@ class SqlnetNetwork(Settings):
 
     def can_start_from(self, parent: Settings) -> bool:
         """Whether a trained network's weights fit this one, which may have further branches."""
-        smaller = product({0, self.detail_width}, range(self.context_depth + 1))
-        changes = ({"detail_width": width, "context_depth": depth} for width, depth in smaller)
+        smaller = {
+            "detail_width": {0, self.detail_width},
+            "context_depth": range(self.context_depth + 1),
+            "verifier_width": {0, self.verifier_width},
+        }
+        changes = (dict(zip(smaller, each, strict=True)) for each in product(*smaller.values()))
         return any(parent == self.model_copy(update=change) for change in changes)
 
 
@@ -96,13 +102,21 @@ class SqlnetCounting(Tiling):
     """Resize every picture to this height, as the paper does, instead of by its examples."""
     example_side: PositiveFloat = 36.0
     """Resize so that the examples are about this many pixels across."""
+    enlarged_side: PositiveFloat | None = None
+    """Smaller examples are enlarged only to this size, since enlarging adds time and no detail."""
     threshold: Share = 0.5
     merge_radius: NonNegativeFloat = 0.0
     """Proposals this close, as a share of their size, are one object and add their scores."""
-    found_examples: NonNegativeInt = 0
-    """With under two boxes in the picture, ask again with this many detections as examples."""
-    kind_channels: NonNegativeInt = 0
-    """Look for a second kind among the detections, by colour and the last so many features."""
+    verify: bool = False
+    """Let the verifier correct the head's scores. It fits only the head that it learned from."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _migrate(cls, stored: object) -> object:
+        """Model folders of version 1 have the settings of two rules that the verifier replaces."""
+        if not isinstance(stored, dict):
+            return stored
+        return {k: v for k, v in stored.items() if k not in ("found_examples", "kind_channels")}
 
 
 class SqlnetData(Augmentation):
@@ -160,7 +174,6 @@ class SqlnetLoss(Settings):
 class SqlnetConfig(Settings):
     """Everything that defines a few-shot model and its training."""
 
-    graphs: ClassVar[tuple[str, ...]] = ("encoder", "head")
     takes_examples: ClassVar[bool] = True
 
     architecture: Literal["sqlnet"] = "sqlnet"
@@ -170,6 +183,11 @@ class SqlnetConfig(Settings):
     data: SqlnetData = SqlnetData()
     loss: SqlnetLoss = SqlnetLoss()
     schedule: Schedule
+
+    @property
+    def graphs(self) -> tuple[str, ...]:
+        """Those that it takes to count."""
+        return ("encoder", "head", "verifier") if self.counting.verify else ("encoder", "head")
 
     @property
     def marks_points(self) -> bool:
@@ -184,11 +202,11 @@ class SqlnetConfig(Settings):
     def fine_tuning_settings(self) -> dict[str, Any]:
         """What changes for a user's own kinds, whose labels say what one kind is."""
         if not self.data.views:
-            return {"counting.kind_channels": 0}
+            return {"counting.verify": False}
         # The kinds may differ only in colour or direction, and are to be counted apart.
         blurring = ("lumped_share", "recolour_share", "grey_share", "turn_share")
         return {f"data.{name}": 0.0 for name in blurring} | {
-            "counting.kind_channels": 0,
+            "counting.verify": False,
             "data.views": min(self.data.views, 2000),  # Their features take 2.4 GB of disk.
             "data.twin_share": 0.7,  # Default examples come from other pictures.
         }
@@ -198,6 +216,8 @@ class SqlnetConfig(Settings):
         data, stride = self.data, self.network.stride
         if data.crop is None and (self.counting.height is None or self.schedule.batch_size > 1):
             raise ValueError("without data.crop, set counting.height and a batch size of 1")
+        if self.counting.verify and not self.network.verifier_width:
+            raise ValueError("counting.verify needs a network with a verifier_width")
         if data.crop and data.crop % stride:
             raise ValueError(f"data.crop must be a multiple of {stride}")
         if data.views and not (data.crop and self.backbone.frozen_stride >= stride):

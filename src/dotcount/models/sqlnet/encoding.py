@@ -13,8 +13,10 @@ from dotcount.io.images import Raster
 from dotcount.models.engines import Engine
 from dotcount.models.method import TileCache
 from dotcount.models.sqlnet.config import SqlnetConfig
+from dotcount.models.sqlnet.descriptors import describe_boxes
 from dotcount.models.sqlnet.pooling import pooling_weights
-from dotcount.models.sqlnet.traits import Traits, colour_map, describe
+from dotcount.models.sqlnet.sampling import colour_map
+from dotcount.models.sqlnet.traits import Traits, describe
 from dotcount.models.tiling import Maps, Tile, TiledPicture
 
 CACHED_CELLS = 55_000
@@ -26,7 +28,7 @@ class EncodedExample(NamedTuple):
 
     pooled: Array
     size: Array
-    traits: Traits
+    descriptor: Array
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,14 +42,15 @@ class Section:
 
     def example(self, box: Array) -> EncodedExample:
         local = self._local(box[None])
-        return EncodedExample(
-            pool_examples(self.maps, local)[0], sizes(local)[0], self.traits(box[None])
-        )
+        pooled = pool_examples(self.maps, local)
+        return EncodedExample(pooled[0], sizes(local)[0], self.descriptors(box[None])[0])
+
+    def descriptors(self, boxes: Array) -> Array:
+        return describe_boxes(self._local(boxes), levels(self.maps), self.maps["colours"])
 
     def traits(self, boxes: Array) -> Traits:
-        *_, (stride, on_grid) = _levels(self.maps)
-        deepest = on_grid[..., max(0, on_grid.shape[2] - self.config.counting.kind_channels) :]
-        return describe(self._local(boxes), self.maps["colours"], deepest, stride)
+        *_, (stride, on_grid) = levels(self.maps)
+        return describe(self._local(boxes), self.maps["colours"], on_grid, stride)
 
     def owns(self, points: Array) -> Array:
         """Which points are this section's, and not a neighbour's."""
@@ -113,7 +116,7 @@ def encode_crop(config: SqlnetConfig, engine: Engine, crop: Crop, scale: float) 
 def pool_examples(encoded: Maps, boxes: Array) -> Array:
     """[boxes, REGIONS, channels of all levels], from the encoder's outputs."""
     pooled = []
-    for stride, level in _levels(encoded):
+    for stride, level in levels(encoded):
         rows, columns, channels = level.shape
         weights = pooling_weights(boxes, rows, columns, stride)
         # A box covers few cells. Without BLAS, no idle threads compete with the engine's.
@@ -126,14 +129,14 @@ def pool_examples(encoded: Maps, boxes: Array) -> Array:
 
 def head_inputs(encoded: Maps) -> Maps:
     """The outputs of the encoder that the head takes."""
-    *_, (_, on_grid) = _levels(encoded)
+    *_, (_, on_grid) = levels(encoded)
     details = {"details": encoded["details"]} if "details" in encoded else {}
     return {"queries": encoded["queries"], "features": on_grid} | details
 
 
-def _levels(encoded: Maps) -> list[tuple[int, Array]]:
+def levels(encoded: Maps) -> list[tuple[int, Array]]:
     """Each level with its stride, in the order in which the head takes their channels."""
     names = (name for name in encoded if name.startswith("features_"))
-    levels = [(int(name.removeprefix("features_")), encoded[name]) for name in names]
-    details = [(levels[-1][0] // 2, encoded["details"])] if "details" in encoded else []
-    return details + levels
+    maps = [(int(name.removeprefix("features_")), encoded[name]) for name in names]
+    details = [(maps[-1][0] // 2, encoded["details"])] if "details" in encoded else []
+    return details + maps

@@ -20,7 +20,9 @@ def choose_scale(boxes: Array, size: Size, counting: SqlnetCounting) -> float:
     """
     if counting.height:
         return counting.height / size[1]
-    half_octaves = np.round(2 * np.log2(counting.example_side / np.median(sides(boxes))))
+    side = np.median(sides(boxes))
+    wanted = np.clip(side, counting.enlarged_side or counting.example_side, counting.example_side)
+    half_octaves = np.round(2 * np.log2(wanted / side))
     return min(float(2 ** (half_octaves / 2)), MAX_ENLARGEMENT)
 
 

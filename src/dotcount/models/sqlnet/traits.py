@@ -4,15 +4,12 @@ from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
-from PIL import Image
 
-from dotcount.core.geometry import Array, centres, even_positions, sizes
+from dotcount.core.geometry import Array, even_positions
+from dotcount.models.sqlnet.sampling import COLOUR_STRIDE, mean_at, opponents
 
-_COLOUR_STRIDE = 2
-_DARK = 20
-"""Of 255. It is added before the logarithm, which would otherwise magnify noise in the dark."""
-_OPPONENTS = np.array([[1, -1, 0], [0.5, 0.5, -1], [0.13, 0.13, 0.13]], np.float32)
-"""Red against green, yellow against blue, and lightness, which counts less because of shade."""
+_DEEPEST = 384
+"""So many of the last channels are used. They are the last block of DINOv2."""
 _CORE, _BODY = 0.3, 0.6
 """Shares of a box's sides. The body of a round object stops short of the ground."""
 _PIXEL_PLACES, _CELL_PLACES = even_positions(144) - 0.5, even_positions(16) - 0.5
@@ -35,23 +32,9 @@ class Traits(NamedTuple):
         return type(self)(*(values[index] for values in self))
 
 
-def colour_map(pixels: Array) -> Array:
-    """The picture, reduced to what `describe` needs of it."""
-    return np.asarray(Image.fromarray(pixels).reduce(_COLOUR_STRIDE))
-
-
 def describe(boxes: Array, colours: Array, features: Array, stride: int) -> Traits:
     """The traits of boxes in a tile, from its `colour_map` and its features at `stride`."""
-    tones = (_mean_at(colours, boxes / _COLOUR_STRIDE, s * _PIXEL_PLACES) for s in (_CORE, _BODY))
-    opponents = [np.einsum("oc,nc->no", _OPPONENTS, np.log(tone + _DARK)) for tone in tones]
-    pooled = _mean_at(features, boxes / stride, _BODY * _CELL_PLACES)
+    tones = (mean_at(colours, boxes / COLOUR_STRIDE, s * _PIXEL_PLACES) for s in (_CORE, _BODY))
+    pooled = mean_at(features[..., -_DEEPEST:], boxes / stride, _BODY * _CELL_PLACES)
     lengths = np.linalg.norm(pooled, axis=1, keepdims=True)
-    return Traits(np.hstack(opponents), pooled / np.maximum(lengths, 1e-6))
-
-
-def _mean_at(cells: Array, boxes: Array, places: Array) -> Array:
-    """[boxes, channels], for boxes in cells, and places in shares of a box from its centre."""
-    points = centres(boxes) + places[:, None] * sizes(boxes)
-    columns, rows = np.moveaxis(points.astype(int), 2, 0)
-    at = cells[rows.clip(0, cells.shape[0] - 1), columns.clip(0, cells.shape[1] - 1)]
-    return np.asarray(at.mean(axis=0, dtype=np.float32))
+    return Traits(np.hstack([*map(opponents, tones)]), pooled / np.maximum(lengths, 1e-6))

@@ -20,6 +20,7 @@ from dotcount.nets.sqlnet.localization import (
     SqlnetOutput,
 )
 from dotcount.nets.sqlnet.similarity import SimilarityFusion
+from dotcount.nets.sqlnet.verifier import Verifier
 
 
 class SqlnetHead(nn.Module):
@@ -86,7 +87,7 @@ class SqlnetHead(nn.Module):
 class Sqlnet(Network):
     """SQLNet: an encoder for the picture, and a head for each query."""
 
-    growing_parts = ("encoder.detail.", "head.detail.", "head.fusion.context.")
+    growing_parts = ("encoder.detail.", "head.detail.", "head.fusion.context.", "verifier.")
 
     def __init__(
         self, config: SqlnetConfig, pretrained: bool, extra: ExtraModule = nn.Identity
@@ -94,6 +95,9 @@ class Sqlnet(Network):
         super().__init__()
         self.encoder = ImageEncoder(config, pretrained)
         self.head = SqlnetHead(self.encoder, config.network, extra)
+        self.verifier = None
+        if width := config.network.verifier_width:  # It learns after the rest, and apart from it.
+            self.verifier = Verifier(self.encoder.channels, width).requires_grad_(False)
 
     @property
     def backbone(self) -> FeatureExtractor:  # type: ignore[override]
@@ -102,7 +106,8 @@ class Sqlnet(Network):
     def graphs(self) -> dict[str, Graph]:
         maps = (f"features_{stride}" for stride in self.encoder.map_strides)
         details = () if self.encoder.detail is None else ("details",)
-        return {
+        graphs = {
             "encoder": Graph(self.encoder, ("queries", *details, *maps)),
             "head": Graph(self.head, self.head.output.outputs),
         }
+        return graphs | ({"verifier": Graph(self.verifier, ("logits",))} if self.verifier else {})

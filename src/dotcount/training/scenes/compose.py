@@ -21,6 +21,9 @@ _COUNTABLE_SIZES = (0.6, 1.7)
 """Kinds further than this from the first one's size are only distractors."""
 _INCOMPLETE_SHARE = 0.2
 """Of scenes that lack one of their cast, so that examples from a twin must find nothing."""
+_SPARSE_SHARE = 0.14
+"""Of scenes that keep only a few of their things, and so are mostly ground."""
+_FEW = 6
 
 
 def random_cast(sources: Sources, side: float, alike: bool, rng: np.random.Generator) -> list[Kind]:
@@ -45,7 +48,11 @@ def pasted_view(
     owners = Image.new("I", canvas.size)
     shadow, shadow_shift = rng.choice([0, rng.uniform(0.2, 0.7)], p=[0.3, 0.7]), rng.normal(0, 2, 2)
     labels, areas = [], []
-    for kind, place in _placements(cast, side, rng):
+    placements = list(_placements(cast, side, rng))
+    if rng.random() < _SPARSE_SHARE:
+        few = rng.permutation(len(placements))[: rng.integers(_FEW) + 1]
+        placements = [placements[index] for index in few]
+    for kind, place in placements:
         thing = kind.member(rng, place.zoom, place.turn, place.light)
         alpha = thing.getchannel("A")
         corner = place.point - np.divide(thing.size, 2)
@@ -122,7 +129,7 @@ def _ground(cast: list[Kind], sources: Sources, side: int, rng: np.random.Genera
         sample.objects.labels
     ):
         return plain
-    photo = photo_patch(load_as_boxed(sample), rng, (0.15, 1)).resize(plain.size)
+    photo = photo_patch(load_as_boxed(sample), rng, (0.08, 1)).resize(plain.size)
     return Image.blend(plain, photo, rng.choice([1, rng.uniform(0.15, 0.8)], p=[0.65, 0.35]))
 
 

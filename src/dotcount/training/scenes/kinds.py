@@ -1,6 +1,6 @@
 """Kinds of thing to paste: cut-outs, pieces of the training photos, and made-up shapes."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -17,6 +17,8 @@ _VARIANTS = 10
 _LEAST_PHOTO_SIDE = 16
 _PART_SIDE = 48
 _LONG = 3.9
+
+Paint = Callable[[Image.Image, Array], Image.Image]
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,12 +74,22 @@ def _dyed(picture: Image.Image, colour: Array) -> Image.Image:
     return _recolour(picture, np.full((3, 3), 0.25), colour - 0.75 * brightness)
 
 
-def _in_two_colours(kind: Kind, rng: np.random.Generator) -> list[Kind]:
-    """Two kinds that differ in nothing but colour, as go stones do."""
+def _inked(picture: Image.Image, colour: Array, share: float) -> Image.Image:
+    """The darkest `share` of a thing in another colour. Below zero, it is the lightest."""
+    pixels = np.array(picture)
+    darkness = -np.sign(share) * pixels[..., :3].mean(axis=2)
+    least = np.quantile(darkness[pixels[..., 3] >= pixels[..., 3].max() / 2], 1 - abs(share))
+    ink = darkness >= least
+    pixels[ink] = np.asarray(_dyed(Image.fromarray(pixels[ink][None]), colour))[0]
+    return Image.fromarray(pixels)
+
+
+def _in_two_colours(kind: Kind, paint: Paint, rng: np.random.Generator) -> list[Kind]:
+    """Two kinds that differ in nothing but colour, as go stones do, or the suits of cards."""
     first = random_colour(rng)
     second = other_colour(first, rng)
     return [
-        replace(kind, label=f"{kind.label}/{i}", pictures=[_dyed(p, colour) for p in kind.pictures])
+        replace(kind, label=f"{kind.label}/{i}", pictures=[paint(p, colour) for p in kind.pictures])
         for i, colour in enumerate((first, second))
     ]
 
@@ -109,23 +121,28 @@ def random_kind(sources: Sources, side: float, rng: np.random.Generator) -> Kind
 
 def look_alikes(sources: Sources, side: float, rng: np.random.Generator) -> list[Kind]:
     """Kinds that differ in only one trait."""
-    if rng.random() < 0.3:
-        return _in_two_colours(random_kind(sources, side, rng), rng)
-    first, (label, pictures) = _made_up(sources, 2, rng)
+    trait = rng.choice(["colour", "ink", "print", "design"], p=[0.17, 0.13, 0.2, 0.5])
+    if trait in ("colour", "ink"):
+        inked = partial(_inked, share=rng.choice([1, 1, -1]) * rng.uniform(0.15, 0.4))
+        paint: Paint = inked if trait == "ink" else _dyed
+        return _in_two_colours(random_kind(sources, side, rng), paint, rng)
+    first, (label, pictures) = _made_up(sources, 2, rng, printed=trait == "print")
     kind = _varied(*first, side, rng)
     return [kind, replace(kind, label=label, pictures=pictures)]
 
 
 def _made_up(
-    sources: Sources, count: int, rng: np.random.Generator
+    sources: Sources, count: int, rng: np.random.Generator, printed: bool = False
 ) -> Iterator[tuple[str, list[Image.Image]]]:
-    """Each kind is a look-alike of the one before."""
+    """Each kind is a look-alike of the one before. `printed` ones differ in their ink alone."""
     sample = sources.draw(rng)
     texture = partial(photo_patch, load_as_boxed(sample), rng, (0.04, 0.5))
     design = Design.random(texture, rng)
+    if printed:
+        design = design.printed(rng)
     for number in range(count):
         yield f"made up {design.seed}/{number}", design.pictures(_VARIANTS, texture, rng)
-        design = design.look_alike(rng)
+        design = design.in_other_ink(rng) if printed else design.look_alike(rng)
 
 
 def _in_two_parts(sources: Sources, rng: np.random.Generator) -> tuple[str, list[Image.Image]]:

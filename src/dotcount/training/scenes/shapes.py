@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from PIL import Image, ImageDraw
 from scipy.ndimage import distance_transform_edt, gaussian_filter
 
@@ -31,9 +32,9 @@ def random_colour(rng: np.random.Generator) -> Array:
     return vivid + rng.uniform(0, 0.6) * (vivid.mean() - vivid)
 
 
-def other_colour(colour: Array, rng: np.random.Generator) -> Array:
-    """One that a person would tell from `colour`, though it may be a neighbour."""
-    while np.abs((other := random_colour(rng)) - colour).sum() < _DISTINCT:
+def other_colour(colours: ArrayLike, rng: np.random.Generator) -> Array:
+    """One that a person would tell from each of `colours`, though it may be a neighbour."""
+    while np.abs((other := random_colour(rng)) - np.array(colours)).sum(axis=-1).min() < _DISTINCT:
         pass
     return other
 
@@ -155,7 +156,15 @@ class Design:
             return replace(self, form=_draw(others, rng))
         if trait == "body" or self.trim == "none":
             return replace(self, body=other_colour(self.body, rng))
-        return replace(self, trim_colour=other_colour(self.trim_colour, rng))
+        return self.in_other_ink(rng)
+
+    def printed(self, rng: np.random.Generator) -> Self:
+        """A kind of one colour that bears signs, as tiles, keys and game pieces do."""
+        return replace(self, form=str(rng.choice(["disc", "box"])), trim="sign", assorted=False)
+
+    def in_other_ink(self, rng: np.random.Generator) -> Self:
+        """A kind whose trim is of another colour, which still shows on its body."""
+        return replace(self, trim_colour=other_colour([self.trim_colour, self.body], rng))
 
     def pictures(self, count: int, texture: Texture, rng: np.random.Generator) -> list[Image.Image]:
         """RGBA pictures of members."""

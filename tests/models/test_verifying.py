@@ -1,0 +1,105 @@
+"""What the verifier is given, and what becomes of its answer, apart from any training."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import ImageDraw
+
+from dotcount import Counter, UsageError
+from dotcount.core.geometry import boxes_around
+from dotcount.models.sqlnet.config import SqlnetCounting
+from dotcount.models.sqlnet.descriptors import TONES, describe_boxes
+from dotcount.models.sqlnet.lineup import NEIGHBOURS, PEERS, Lineup
+from dotcount.models.sqlnet.sampling import cells_at, colour_map, mean_at
+from dotcount.training.fine_tuning import fine_tuning_config
+from dotcount.training.presets import load_preset, with_settings
+from helpers.engines import SpotEngine, spots
+
+POINTS = np.array([(x, y) for x in range(40, 400, 60) for y in range(40, 220, 60)])
+BOXES = boxes_around(POINTS, np.full(2, 36))
+
+
+def verifying():
+    return with_settings(load_preset("objects"), {"counting.verify": True})
+
+
+class DoubtingTheRight(SpotEngine):
+    def run(self, graph, **inputs):
+        if graph != "verifier":
+            return super().run(graph, **inputs)
+        self.lineup = Lineup(**inputs)
+        return {"logits": np.where(self.lineup.places[:, 0] > 200, -20.0, 20.0)}
+
+
+def counter(config):
+    return Counter(config, DoubtingTheRight(config))
+
+
+def test_a_high_sensitivity_brings_back_what_the_verifier_rejects():
+    scene = counter(verifying()).encode(spots(POINTS, (420, 240), 12))
+    assert scene.count(BOXES[:1]).count == len(POINTS) / 2
+    assert scene.count(BOXES[:1], sensitivity=0.8).count == len(POINTS)
+
+
+def test_a_fine_tuned_model_neither_asks_the_verifier_nor_needs_its_graph():
+    config = fine_tuning_config(verifying())
+    assert counter(config).count(spots(POINTS, (420, 240), 12), BOXES[:1]).count == len(POINTS)
+    assert (config.graphs, verifying().graphs[2:]) == (("encoder", "head"), ("verifier",))
+
+
+def test_a_network_without_a_verifier_cannot_be_told_to_verify():
+    with pytest.raises(UsageError, match="verifier_width"):
+        with_settings(verifying(), {"network.verifier_width": 0})
+
+
+def test_a_lineup_is_in_the_networks_pixels_and_says_how_much_of_a_box_shows():
+    engine = DoubtingTheRight(config := verifying())
+    image = spots([(200, 200), (600, 18)], (840, 480), 16)
+    Counter(config, engine).count(image, [[164, 164, 236, 236]])
+    places = sorted(engine.lineup.places.tolist())
+    np.testing.assert_allclose(places, [[100, 100, 36, 36, 1], [300, 9, 36, 36, 0.75]], atol=0.01)
+    assert (engine.lineup.sizes.tolist(), engine.lineup.signs.tolist()) == ([[36, 36]], [1])
+
+
+@given(st.integers(0, 1000), st.integers(1, 80))
+def test_peers_and_neighbours_do_not_depend_on_the_candidates_order(seed, number):
+    rng = np.random.default_rng(seed)
+    places, scores = rng.uniform(1, 99, (number, 5)), rng.uniform(0.02, 1, (number, 2))
+    order, examples = rng.permutation(number), [np.ones(1)] * 3
+    one = Lineup.of(examples, places, places, scores)
+    other = Lineup.of(examples, places, places[order], scores[order])
+    np.testing.assert_array_equal(order[other.peers], one.peers)
+    np.testing.assert_array_equal(order[other.neighbours], one.neighbours[order])
+    assert len({*one.peers}) == min(number, PEERS)
+    others = (one.neighbours != np.arange(number)[:, None]).sum(axis=1)
+    assert {*others} == {min(number - 1, NEIGHBOURS)}
+
+
+@given(st.integers(0, 1000))
+def test_the_sparse_mean_is_the_mean_of_the_cells_also_past_the_edge(seed):
+    rng = np.random.default_rng(seed)
+    cells, places = rng.normal(size=(5, 7, 3)), rng.uniform(-1, 1, (9, 2))
+    boxes = boxes_around(rng.uniform(-2, 9, (4, 2)), rng.uniform(0.1, 6, (4, 2)))
+    expected = cells_at(cells, boxes, places).mean(axis=1)
+    np.testing.assert_allclose(mean_at(cells, boxes, places), expected, atol=1e-5)
+
+
+def test_the_colour_of_a_thin_mark_shows_more_in_the_darkest_tone_than_in_the_mean():
+    image = spots([(30, 30), (90, 30)], (120, 60), 20)
+    for x, ink in (30, "darkred"), (90, "black"):
+        ImageDraw.Draw(image).rectangle((x - 2, 10, x + 1, 49), ink)
+    boxes = boxes_around(np.array([(30, 30), (90, 30)]), np.full(2, 40))
+    described = describe_boxes(boxes, [(60, np.ones((1, 2, 1)))], colour_map(np.asarray(image)))
+    red, black = described[:, -3 * TONES :].reshape(2, TONES, 3)
+    _, body, ring, darkest, lightest, _ = np.linalg.norm(red - black, axis=1)
+    assert darkest > 4 * body > 0
+    assert ring == lightest == 0
+
+
+def test_the_settings_of_version_1s_rules_are_dropped_and_other_strangers_refused():
+    stored = {"tile_cells": 48, "threshold": 0.3}
+    old = SqlnetCounting.model_validate(stored | {"found_examples": 4, "kind_channels": 384})
+    assert old == SqlnetCounting(**stored)
+    with pytest.raises(ValueError, match="found_objects"):
+        SqlnetCounting.model_validate(stored | {"found_objects": 4})
