@@ -146,7 +146,7 @@ def _lessons(
             query = LabelQuery(engine, shown, episode.signs > 0)
             found = query.candidates(section)
             if len(found := found[found.scores > WORTH_VERIFYING]):
-                seen = compare(*map(torch.from_numpy, query.lineup(found, section)), channels)
+                seen = compare(channels, *map(torch.from_numpy, query.lineup(found, section)))
                 small = (part.half() if part.is_floating_point() else part.short() for part in seen)
                 owners = torch.from_numpy(owners_of(found, episode.answer.boxes))
                 yield Lesson(Comparison(*small), owners, len(episode.answer))

@@ -18,6 +18,7 @@ INCOMPLETELY_LABELLED = ("forest_trees",)
 _COARSE = {
     "network.context_depth": 0,
     "network.detail_width": 0,
+    "network.verifier_width": 0,
     "loss.votes": 0,
     "data.zoom": 1,
     "data.ground_share": 0,

@@ -25,6 +25,8 @@ TINY = {
         "network.similarity_depth": 2,
         "network.context_depth": 1,
         "network.detail_width": 8,
+        "network.verifier_width": 8,
+        "counting.verify": True,
         "network.stem_width": 16,
         "network.head_width": 24,
         "data.crop": 96,

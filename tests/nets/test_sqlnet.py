@@ -51,10 +51,11 @@ def test_an_example_and_a_counter_example_each_change_the_answer(answer):
 
 def test_a_network_that_grows_its_further_branches_answers_as_it_did():
     torch.manual_seed(0)
-    plain, grown = tiny(detail_width=0, context_depth=0), tiny()
+    plain, grown = tiny(detail_width=0, context_depth=0, verifier_width=0), tiny()
     assert grown.network.can_start_from(plain.network)
     assert not plain.network.can_start_from(grown.network)
     assert not tiny(width=64).network.can_start_from(plain.network)
+    assert not grown.network.can_start_from(tiny(detail_width=0).network)
     parent, child = new_network(plain).eval(), new_network(grown).eval()
     child.load_state_dict(child.growth() | parent.state_dict())
     pixels, examples = noise(), torch.rand(1, 2, REGIONS, sum(child.encoder.channels))

@@ -42,7 +42,9 @@ def logits(verifier, asked):
 def lesson(lineups, seed, number, signs=(1, 1, -1)):
     rows = torch.arange(number)
     owners = torch.where(rows % 2 == 0, rows // 2, lineups.NOBODY)
-    return lineups.Lesson(compare(*lineup(seed, number, signs), CHANNELS), owners, (number + 1) // 2)
+    return lineups.Lesson(
+        compare(CHANNELS, *lineup(seed, number, signs)), owners, (number + 1) // 2
+    )
 
 
 @pytest.fixture
@@ -90,9 +92,11 @@ def test_the_candidates_of_one_object_share_one_unit_by_their_odds(recipes):
 
 
 @pytest.mark.slow
-def test_it_learns_to_reject_a_second_kind_among_kinds_that_it_never_saw(recipes):
+def test_it_learns_to_reject_a_second_kind_among_kinds_that_it_never_saw(recipes, monkeypatch):
     lineups, recipe = recipes
+    monkeypatch.setattr(recipe, "_RATE", 0.05)
+    monkeypatch.setattr(recipe, "_WARMUP_STEPS", 5)
     torch.manual_seed(0)
     verifier = Verifier(CHANNELS, 16)
-    recipe.fit(verifier, [lesson(lineups, seed, 8, (1, 1)) for seed in range(8)], epochs=80)
+    recipe.fit(verifier, [lesson(lineups, seed, 8, (1, 1)) for seed in range(8)], epochs=50)
     assert (logits(verifier, lineup(99, 12, (1, 1))) > 0).tolist() == [True, False] * 6

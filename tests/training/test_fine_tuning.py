@@ -85,7 +85,7 @@ def test_a_run_that_does_harm_hands_over_the_model_that_it_started_with(
     asked, scores = [], Validation.scores
 
     def worsening(validation, config, *others):
-        asked.append(config.counting.kind_channels)
+        asked.append(config.counting.verify)
         return replace(scores(validation, config, *others), mae=288 if asked[1:] else 27)
 
     monkeypatch.setattr(Validation, "scores", worsening)
@@ -98,7 +98,7 @@ def test_a_run_that_does_harm_hands_over_the_model_that_it_started_with(
         assert any("keeps the weights that it started with" in note for note in notes)
     old, new = (ModelFolder.find(folder).manifest for folder in (tiny_runs["objects"], tmp_path))
     assert (new.sha256, new.config) == (old.sha256, old.config)
-    assert asked == [old.config.counting.kind_channels, 0]
+    assert asked == [True, False]
     assert (new.training[-1].kept_step, new.measurements[0].scores["mae"]) == (0, 27)
     assert dotcount.load(tmp_path).count(disc_set / "images/0.png").sought == new.examples.labels
 

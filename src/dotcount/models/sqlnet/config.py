@@ -84,12 +84,10 @@ class SqlnetNetwork(Settings):
 
     def can_start_from(self, parent: Settings) -> bool:
         """Whether a trained network's weights fit this one, which may have further branches."""
-        smaller = {
-            "detail_width": {0, self.detail_width},
-            "context_depth": range(self.context_depth + 1),
-            "verifier_width": {0, self.verifier_width},
-        }
-        changes = (dict(zip(smaller, each, strict=True)) for each in product(*smaller.values()))
+        # A verifier reads every level, so it fits no network with one more.
+        widths = ({}, {"verifier_width": 0}, {"verifier_width": 0, "detail_width": 0})
+        smaller = product(widths, range(self.context_depth + 1))
+        changes = (width | {"context_depth": depth} for width, depth in smaller)
         return any(parent == self.model_copy(update=change) for change in changes)
 
 

@@ -103,6 +103,7 @@ class _Looks(NamedTuple):
 
 
 def compare(
+    channels: Sequence[int],
     examples: Tensor,
     sizes: Tensor,
     signs: Tensor,
@@ -111,7 +112,6 @@ def compare(
     scores: Tensor,
     peers: Tensor,
     neighbours: Tensor,
-    channels: Sequence[int],
 ) -> Comparison:
     """Compare a `Lineup`'s candidates with its examples and with each other."""
     shown = _Looks.of(examples, sizes, channels)
@@ -138,7 +138,7 @@ def compare(
         nearest - usual_nearest,
         from_examples - usual,
         from_peers - usual,
-        (nearest_counter - nearest).tanh() * (1 - wanted.amin()),
+        (nearest_counter - nearest).tanh() * (1 - wanted.amin(0)),
         (spread + torch.zeros_like(nearest)),
         (usual + 1.5 + torch.zeros_like(nearest)),
     ]

@@ -91,7 +91,7 @@ class Verifier(nn.Module):
     ) -> tuple[Tensor]:
         """A batch of one `Lineup` -> the logits of its candidates."""
         lineup = descriptors, sizes, signs, candidates, places, scores, peers, neighbours
-        return (self.judge(compare(*(part[0] for part in lineup), self.channels))[None],)
+        return (self.judge(compare(self.channels, *(part[0] for part in lineup)))[None],)
 
     def judge(self, seen: Comparison) -> Tensor:
         """The logits, for candidates that may come from several lineups."""
