@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -33,51 +33,23 @@ _SEED = 20
 _CROPS = (308, 420, 308, 420, 308, 588)
 _REACH, _NEAR = 1.1, 0.7
 """In halves of an object's box: how far its own candidate may lie, and any further one."""
-_QUERIES = {
+PAIRS = 1600
+_VIEWS = {
+    "data.object_side": [28, 46],
+    "data.pasted_share": 0.3,
+    "data.look_alike_share": 0.65,
+    "data.blur_share": 0.15,
+    "data.twin_share": 0.5,
+    "data.ground_share": 0.3,
+    "data.lumped_share": 0.1,
     "data.examples": [1, 2, 3, 3, 3, 3, 3, 5, 8],
     "data.counter_example_share": 0.15,
     "data.careless_share": 0.05,
     "data.recolour_share": 0.2,
 }
-
-
-class Course(NamedTuple):
-    """Pairs of twin views that are drawn in one way."""
-
-    pairs: range
-    settings: dict[str, Any]
-    size_power: float
-    """A set is drawn as often as its number of pictures to this power."""
-
-
-COURSES = (
-    Course(  # Mostly kinds that must be told apart.
-        range(1600),
-        {
-            "data.object_side": [28, 46],
-            "data.pasted_share": 0.3,
-            "data.look_alike_share": 0.65,
-            "data.blur_share": 0.15,
-            "data.twin_share": 0.5,
-            "data.ground_share": 0.3,
-            "data.lumped_share": 0.1,
-        },
-        0.25,
-    ),
-    Course(  # Mostly members that look unlike their examples.
-        range(2000, 3000),
-        {
-            "data.object_side": [24, 50],
-            "data.pasted_share": 0.25,
-            "data.look_alike_share": 0.5,
-            "data.zoom": 2.8,
-            "data.turn_share": 0.4,
-            "data.twin_share": 0.6,
-            "data.lumped_share": 0.2,
-        },
-        0.5,
-    ),
-)
+"""Mostly kinds that must be told apart. More varied views gave a verifier that let more through."""
+_SIZE_POWER = 0.25
+"""A set is drawn as often as its number of pictures to this power."""
 
 
 class Lesson(NamedTuple):
@@ -109,24 +81,23 @@ def owners_of(found: Objects, boxes: Array) -> Array:
 def gather_lessons(
     config: SqlnetConfig, network: Sqlnet, engine: Engine, sources: Sources, folder: Path
 ) -> list[Lesson]:
-    """Those of all `COURSES`. Each pair's are kept in `folder`, and are not made again."""
+    """Those of `PAIRS` of twin views. Each pair's are kept in `folder`, and not made again."""
     folder.mkdir(parents=True, exist_ok=True)
+    weights = tuple(len(samples) ** _SIZE_POWER for samples in sources.sets.values())
+    sources, config = replace(sources, weights=weights), with_settings(config, _VIEWS)
+    framed = (with_settings(config, {"data.crop": crop}) for crop in _CROPS)
+    stores = [ViewStore(each, sources, network.backbone, _SEED, folder) for each in framed]
     lessons = []
-    for pairs, settings, power in COURSES:
-        weighted = replace(sources, weights=tuple(len(s) ** power for s in sources.sets.values()))
-        own = with_settings(config, _QUERIES | settings)
-        framed = (with_settings(own, {"data.crop": crop}) for crop in _CROPS)
-        stores = [ViewStore(each, weighted, network.backbone, _SEED, folder) for each in framed]
-        for pair in pairs:
-            if not (file := folder / f"{pair}.pt").exists():
-                twins = [stores[pair % len(stores)].draw(2 * pair + twin) for twin in (0, 1)]
-                rng = np.random.default_rng([_SEED, pair, 7])
-                made = _lessons(twins, own, engine, network.encoder.channels, rng)
-                with atomically(file) as scratch:
-                    torch.save([(tuple(seen), *answer) for seen, *answer in made], scratch)
-            lessons += [Lesson(Comparison(*seen), *answer) for seen, *answer in torch.load(file)]
-            if not pair % 100:
-                log.info("Pair %d: %d lessons so far.", pair, len(lessons))
+    for pair in range(PAIRS):
+        if not (file := folder / f"{pair}.pt").exists():
+            twins = [stores[pair % len(stores)].draw(2 * pair + twin) for twin in (0, 1)]
+            rng = np.random.default_rng([_SEED, pair, 7])
+            made = _lessons(twins, config, engine, network.encoder.channels, rng)
+            with atomically(file) as scratch:
+                torch.save([(tuple(seen), *answer) for seen, *answer in made], scratch)
+        lessons += [Lesson(Comparison(*seen), *answer) for seen, *answer in torch.load(file)]
+        if not pair % 100:
+            log.info("Pair %d of %d: %d lessons so far.", pair, PAIRS, len(lessons))
     return lessons
 
 

@@ -1,4 +1,4 @@
-"""What the verifier is given, and what becomes of its answer, apart from any training."""
+"""The verifier and the found examples of a few-shot model, apart from any training."""
 
 import numpy as np
 import pytest
@@ -97,9 +97,26 @@ def test_the_colour_of_a_thin_mark_shows_more_in_the_darkest_tone_than_in_the_me
     assert ring == lightest == 0
 
 
-def test_the_settings_of_version_1s_rules_are_dropped_and_other_strangers_refused():
-    stored = {"tile_cells": 48, "threshold": 0.3}
-    old = SqlnetCounting.model_validate(stored | {"found_examples": 4, "kind_channels": 384})
+def test_the_setting_of_version_1s_colour_rule_is_dropped_and_other_strangers_refused():
+    stored = {"tile_cells": 48, "found_examples": 4}
+    old = SqlnetCounting.model_validate(stored | {"kind_channels": 384})
     assert old == SqlnetCounting(**stored)
     with pytest.raises(ValueError, match="found_objects"):
         SqlnetCounting.model_validate(stored | {"found_objects": 4})
+
+
+class Listening(SpotEngine):
+    def run(self, graph, **inputs):
+        if graph == "head":
+            self.shown = [*getattr(self, "shown", []), len(inputs["signs"])]
+        return super().run(graph, **inputs)
+
+
+@pytest.mark.parametrize(
+    ("objects", "boxes", "shown"), [(18, 1, [1, 5]), (3, 1, [1, 3]), (1, 1, [1]), (18, 2, [2])]
+)
+def test_a_lone_box_is_joined_by_other_objects_that_it_found(objects, boxes, shown):
+    config = load_preset("objects")
+    engine = Listening(config)
+    result = Counter(config, engine).count(spots(POINTS[:objects], (420, 240), 12), BOXES[:boxes])
+    assert (result.count, engine.shown) == (objects, shown)

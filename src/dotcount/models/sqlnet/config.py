@@ -105,16 +105,18 @@ class SqlnetCounting(Tiling):
     threshold: Share = 0.5
     merge_radius: NonNegativeFloat = 0.0
     """Proposals this close, as a share of their size, are one object and add their scores."""
+    found_examples: NonNegativeInt = 0
+    """With under two boxes in the picture, ask again with this many detections as examples."""
     verify: bool = False
     """Let the verifier correct the head's scores. It fits only the head that it learned from."""
 
     @model_validator(mode="before")
     @classmethod
     def _migrate(cls, stored: object) -> object:
-        """Model folders of version 1 have the settings of two rules that the verifier replaces."""
+        """Model folders of version 1 have the setting of a rule that the verifier replaces."""
         if not isinstance(stored, dict):
             return stored
-        return {k: v for k, v in stored.items() if k not in ("found_examples", "kind_channels")}
+        return {key: value for key, value in stored.items() if key != "kind_channels"}
 
 
 class SqlnetData(Augmentation):

@@ -27,6 +27,7 @@ from dotcount.models.tiling import Maps, TiledPicture, join
 
 _SAME_OBJECT = 0.3
 """Candidates of two labels coincide within this share of their size."""
+_ENOUGH_BOXES = 2
 _LEAST_RETRY_SCORE = 0.6
 """Another scale needs a candidate this sure, or each would be a new chance of a false one."""
 
@@ -93,9 +94,13 @@ class SqlnetMethod:
         return max([first, *answers], key=_sureness)
 
     def _search(self, encoded: EncodedPicture, prompt: Prompt, label: str) -> Objects:
+        """With little to go by in this picture, a section's first answer gives further examples."""
         query, parts = self._query(encoded, prompt, label), []
         for section in encoded.sections():
             found = query.answer(section)
+            if (prompt.labels == label).sum() < _ENOUGH_BOXES:
+                richer = query.with_found_examples(found, prompt.boxes, section)
+                found = found if richer is query else richer.answer(section)
             parts.append(found[section.owns(found.points)])
         found = Objects.concatenate(parts)
         found = replace(found, labels=np.full(len(found), label))

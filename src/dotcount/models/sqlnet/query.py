@@ -1,11 +1,12 @@
 """One label's question to one picture at one scale."""
 
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 from scipy.special import expit
 
-from dotcount.core.geometry import Array, boxes_around, cell_corners, clip_boxes, sizes
+from dotcount.core.geometry import Array, boxes_around, cell_corners, clip_boxes, contains, sizes
 from dotcount.core.objects import Objects
 from dotcount.models.engines import Engine
 from dotcount.models.nms import merge
@@ -15,6 +16,7 @@ from dotcount.models.tiling import Maps
 
 WORTH_VERIFYING = 0.02
 _NEGLIGIBLE_SCORE = 0.01
+_LEAST_EXAMPLE_SCORE = 0.3
 _HEAD_SHARE = 0.2
 """Of a verified score, so that a high sensitivity or a correction can bring a look-alike back."""
 
@@ -59,6 +61,27 @@ class LabelQuery:
         points = picture.to_original(found.points + picture.origin(section.cells))
         boxes = boxes_around(points, found.extents / picture.factors)
         return replace(found, points=points, boxes=boxes)
+
+    def with_found_examples(self, found: Objects, drawn: Array, section: Section) -> Self:
+        """Add candidates that show whole and are not among the boxes that were `drawn`.
+
+        They are spread over the ranks, because the surest only repeat what was shown.
+        """
+        counting, size = section.config.counting, section.picture.image.size
+        # A false candidate would find more of its own kind, so an answer of zero stands.
+        number = counting.found_examples if (found.scores > counting.threshold).any() else 0
+        found = found.surest_first()
+        boxes = found.boxes
+        whole = (np.abs(clip_boxes(boxes, size) - boxes) <= 1).all(axis=1)
+        is_new = ~contains(drawn, found.points).any(axis=0)
+        boxes = boxes[whole & is_new & (found.scores > _LEAST_EXAMPLE_SCORE)]
+        if not (number := min(number, len(boxes))):
+            return self
+        ranks = ((np.arange(number) + 0.5) * len(boxes) / number).astype(int)
+        added = [section.example(box) for box in boxes[ranks]]
+        return replace(
+            self, shown=self.shown + added, wanted=np.append(self.wanted, [True] * number)
+        )
 
     def lineup(self, found: Objects, section: Section) -> Lineup:
         """The verifier's inputs, for one or more `candidates`."""
