@@ -31,7 +31,8 @@ from dotcount.training.presets import load_preset, with_settings
 
 log = logging.getLogger("dotcount")
 
-EPOCHS = 4
+EPOCHS = 2
+"""More fit the training kinds better, and the validation sets worse."""
 _SEED = 0
 _RATE, _DECAY, _WARMUP_STEPS = 3e-3, 0.05, 50
 _BATCH_ROWS = 700
