@@ -33,8 +33,7 @@ _SEED = 20
 _CROPS = (308, 420, 308, 420, 308, 588)
 _REACH, _NEAR = 1.1, 0.7
 """In halves of an object's box: how far its own candidate may lie, and any further one."""
-PAIRS = 1600
-_VIEWS = {
+VIEWS = {
     "data.object_side": [28, 46],
     "data.pasted_share": 0.3,
     "data.look_alike_share": 0.65,
@@ -79,16 +78,21 @@ def owners_of(found: Objects, boxes: Array) -> Array:
 
 
 def gather_lessons(
-    config: SqlnetConfig, network: Sqlnet, engine: Engine, sources: Sources, folder: Path
+    config: SqlnetConfig,
+    network: Sqlnet,
+    engine: Engine,
+    sources: Sources,
+    folder: Path,
+    pairs: int,
 ) -> list[Lesson]:
-    """Those of `PAIRS` of twin views. Each pair's are kept in `folder`, and not made again."""
+    """Those of `pairs` of twin views. Each pair's are kept in `folder`, and not made again."""
     folder.mkdir(parents=True, exist_ok=True)
     weights = tuple(len(samples) ** _SIZE_POWER for samples in sources.sets.values())
-    sources, config = replace(sources, weights=weights), with_settings(config, _VIEWS)
+    sources, config = replace(sources, weights=weights), with_settings(config, VIEWS)
     framed = (with_settings(config, {"data.crop": crop}) for crop in _CROPS)
     stores = [ViewStore(each, sources, network.backbone, _SEED, folder) for each in framed]
     lessons = []
-    for pair in range(PAIRS):
+    for pair in range(pairs):
         if not (file := folder / f"{pair}.pt").exists():
             twins = [stores[pair % len(stores)].draw(2 * pair + twin) for twin in (0, 1)]
             rng = np.random.default_rng([_SEED, pair, 7])
@@ -97,7 +101,7 @@ def gather_lessons(
                 torch.save([(tuple(seen), *answer) for seen, *answer in made], scratch)
         lessons += [Lesson(Comparison(*seen), *answer) for seen, *answer in torch.load(file)]
         if not pair % 100:
-            log.info("Pair %d of %d: %d lessons so far.", pair, PAIRS, len(lessons))
+            log.info("Pair %d of %d: %d lessons so far.", pair, pairs, len(lessons))
     return lessons
 
 

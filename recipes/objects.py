@@ -1,6 +1,7 @@
 """Train the shipped `objects` model from nothing, stage by stage. Run it again to resume."""
 
 import logging
+from math import ceil
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -63,6 +64,8 @@ STAGES = (
         | {"schedule.fine_tuning_rate": 0.65, "schedule.averaging": 0.997, "schedule.warmup": 0.01},
     ),
 )
+VERIFIER_PAIRS, _PAIRS_A_MINUTE = 1600, 45
+"""Of twin views, from which the verifier's lessons are made."""
 
 
 def training_sets(data: Path, extra: Path | None = None, stage: int = len(STAGES)) -> list[Path]:
@@ -103,7 +106,8 @@ def main(data: Path, clones: Path, out: Path, first: int = 1, minutes: float | N
         model = run
     if not ((verified := out / "verified") / MANIFEST_FILE).exists():
         sets = training_sets(data, out / "sets", len(STAGES) + 1)
-        add_verifier(model or "objects", sets, data / "cutouts", verified)
+        pairs = min(ceil(minutes * _PAIRS_A_MINUTE), VERIFIER_PAIRS) if minutes else VERIFIER_PAIRS
+        add_verifier(model or "objects", sets, data / "cutouts", verified, pairs)
     print(f"The model is in {verified}.")
 
 

@@ -47,11 +47,13 @@ def crowd(run: Path, data: Path, part_b: Path) -> None:
 
 @app.command()
 def objects(run: Path, data: Path, validation: Path | None = None) -> None:
-    """The arguments are those of recipes/objects.py.
+    """RUN is the `verified` model of recipes/objects.py, and DATA is as there.
 
     VALIDATION is the folder benchmark's group of that name, on which the expected error is fitted.
     Without it the model has none, until errors.py is run.
     """
+    if "verifier" not in ModelFolder.find(run).manifest.config.graphs:
+        raise typer.BadParameter(f"{run} has no trained verifier")
     note = "Reduced photos: not comparable with published FSC-147 scores."
     benchmarks = [
         Benchmark("fsc147-sample", data / "fsc147-sample", "val", note),

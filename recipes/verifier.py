@@ -1,5 +1,6 @@
 """Teach the verifier of a trained `objects` model. It is the last step of objects.py."""
 
+import hashlib
 import logging
 import time
 from collections.abc import Iterator, Sequence
@@ -7,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from lineups import NOBODY, Lesson, gather_lessons
+from lineups import NOBODY, VIEWS, Lesson, gather_lessons
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
@@ -115,8 +116,13 @@ def _batches(lessons: Sequence[Lesson], rng: np.random.Generator) -> Iterator[li
     return (batches[index] for index in rng.permutation(len(batches)))
 
 
-def add_verifier(model: Path | str, sets: Sequence[Path], cutouts: Path, out: Path) -> None:
-    """Write a copy of `model` with a new verifier. Its lessons are kept beside `out`."""
+def add_verifier(
+    model: Path | str, sets: Sequence[Path], cutouts: Path, out: Path, pairs: int
+) -> None:
+    """Write a copy of `model` with a verifier that learns from so many pairs of views.
+
+    Its lessons are kept beside `out`.
+    """
     source, preset = ModelFolder.find(model), load_preset("objects")
     assert isinstance(preset, SqlnetConfig)
     settings = {"network.verifier_width": preset.network.verifier_width, "counting.verify": True}
@@ -126,7 +132,10 @@ def add_verifier(model: Path | str, sets: Sequence[Path], cutouts: Path, out: Pa
     assert isinstance(network, Sqlnet)
     sources, _ = gather(config, [*map(read_dataset, sets)], None, [], cutouts)
     engine = load_engine(source, Runtime("cpu"))
-    lessons = gather_lessons(config, network, engine, sources, out.with_suffix(".lessons"))
+    pictures = " ".join(fingerprint(sample.image) for sample in sources.samples)
+    origin = hashlib.sha256(repr((source.manifest.sha256, pictures, VIEWS)).encode()).hexdigest()
+    folder = out.with_suffix(".lessons") / origin[:16]
+    lessons = gather_lessons(config, network, engine, sources, folder, pairs)
 
     torch.manual_seed(_SEED)
     torch.set_flush_denormal(True)
@@ -134,7 +143,7 @@ def add_verifier(model: Path | str, sets: Sequence[Path], cutouts: Path, out: Pa
     start, steps = time.monotonic(), fit(network.verifier, lessons, EPOCHS)
     record = TrainingRecord(
         data={name: len(samples) for name, samples in sources.sets.items()},
-        pictures=" ".join(fingerprint(sample.image) for sample in sources.samples),
+        pictures=pictures,
         seed=_SEED,
         steps=steps,
         minutes=round((time.monotonic() - start) / 60, 1),

@@ -132,7 +132,7 @@ def test_each_stage_of_objects_goes_on_from_the_last_and_none_runs_twice(
         out.mkdir()
         (out / "model.json").touch()
 
-    def add_verifier(model, _sets, _cutouts, out):
+    def add_verifier(model, _sets, _cutouts, out, _pairs):
         train(None, out, model, "objects", {})
 
     monkeypatch.setattr(gather, "main", lambda *_: None)

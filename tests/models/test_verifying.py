@@ -12,6 +12,7 @@ from dotcount.models.sqlnet.config import SqlnetCounting
 from dotcount.models.sqlnet.descriptors import TONES, describe_boxes
 from dotcount.models.sqlnet.lineup import NEIGHBOURS, PEERS, Lineup
 from dotcount.models.sqlnet.sampling import cells_at, colour_map, mean_at
+from dotcount.models.sqlnet.scales import choose_scale
 from dotcount.training.fine_tuning import fine_tuning_config
 from dotcount.training.presets import load_preset, with_settings
 from helpers.engines import SpotEngine, spots
@@ -60,6 +61,26 @@ def test_a_lineup_is_in_the_networks_pixels_and_says_how_much_of_a_box_shows():
     places = sorted(engine.lineup.places.tolist())
     np.testing.assert_allclose(places, [[100, 100, 36, 36, 1], [300, 9, 36, 36, 0.75]], atol=0.01)
     assert (engine.lineup.sizes.tolist(), engine.lineup.signs.tolist()) == ([[36, 36]], [1])
+
+
+def test_a_lineup_has_the_surest_candidates_and_some_examples_of_each_sign(monkeypatch):
+    monkeypatch.setattr("dotcount.models.sqlnet.query._MOST_VERIFIED", 5)
+    monkeypatch.setattr("dotcount.models.sqlnet.query._MOST_OF_A_SIGN", 3)
+    engine = DoubtingTheRight(config := verifying())
+    result = Counter(config, engine).count(
+        spots(POINTS, (420, 240), 12), BOXES[:8], not_boxes=BOXES[-2:]
+    )
+    assert engine.lineup.signs.tolist() == [1, 1, 1, -1, -1]
+    assert len(engine.lineup.places) == 5
+    assert result.count >= len(POINTS) - 2 - 5
+
+
+@pytest.mark.parametrize(
+    ("side", "scale"), [(4, 4), (13, 2), (18, 2**0.5), (25, 1), (36, 1), (72, 0.5)]
+)
+def test_large_examples_are_reduced_to_one_size_and_small_ones_enlarged_to_a_lesser(side, scale):
+    counting = load_preset("objects").counting
+    assert choose_scale(np.array([[0, 0, side, side]]), (500, 500), counting) == scale
 
 
 @given(st.integers(0, 1000), st.integers(1, 80))

@@ -113,7 +113,7 @@ class SqlnetCounting(Tiling):
     @model_validator(mode="before")
     @classmethod
     def _migrate(cls, stored: object) -> object:
-        """Model folders of version 1 have the setting of a rule that the verifier replaces."""
+        """Model folders of dotcount 0.1 have the setting of a rule that the verifier replaces."""
         if not isinstance(stored, dict):
             return stored
         return {key: value for key, value in stored.items() if key != "kind_channels"}
@@ -216,6 +216,8 @@ class SqlnetConfig(Settings):
         data, stride = self.data, self.network.stride
         if data.crop is None and (self.counting.height is None or self.schedule.batch_size > 1):
             raise ValueError("without data.crop, set counting.height and a batch size of 1")
+        if (self.counting.enlarged_side or 0) > self.counting.example_side:
+            raise ValueError("counting.enlarged_side must not exceed counting.example_side")
         if self.counting.verify and not self.network.verifier_width:
             raise ValueError("counting.verify needs a network with a verifier_width")
         if data.crop and data.crop % stride:

@@ -16,7 +16,7 @@ from dotcount.models.sqlnet.config import SqlnetConfig
 from dotcount.models.sqlnet.descriptors import describe_boxes
 from dotcount.models.sqlnet.pooling import pooling_weights
 from dotcount.models.sqlnet.sampling import colour_map
-from dotcount.models.sqlnet.traits import Traits, describe
+from dotcount.models.sqlnet.traits import describe
 from dotcount.models.tiling import Maps, Tile, TiledPicture
 
 CACHED_CELLS = 55_000
@@ -48,7 +48,7 @@ class Section:
     def descriptors(self, boxes: Array) -> Array:
         return describe_boxes(self._local(boxes), levels(self.maps), self.maps["colours"])
 
-    def traits(self, boxes: Array) -> Traits:
+    def traits(self, boxes: Array) -> list[Array]:
         *_, (stride, on_grid) = levels(self.maps)
         return describe(self._local(boxes), self.maps["colours"], on_grid, stride)
 

@@ -22,7 +22,6 @@ from dotcount.models.sqlnet.config import SqlnetConfig
 from dotcount.models.sqlnet.encoding import EncodedPicture, encode_crop
 from dotcount.models.sqlnet.query import LabelQuery
 from dotcount.models.sqlnet.scales import MAX_ENLARGEMENT, choose_scale, crop_scale, scales_to_retry
-from dotcount.models.sqlnet.traits import Traits
 from dotcount.models.tiling import Maps, TiledPicture, join
 
 _SAME_OBJECT = 0.3
@@ -65,7 +64,8 @@ class SqlnetMethod:
             for section in self._encoded(image, scale, cache).sections():
                 rows.append(np.flatnonzero((scales == scale) & section.owns(candidates.points)))
                 traits.append(section.traits(candidates.boxes[rows[-1]]))
-        return list(Traits.concatenate(traits).take(np.argsort(np.concatenate(rows))))
+        order = np.argsort(np.concatenate(rows))
+        return [np.concatenate(parts)[order] for parts in zip(*traits, strict=True)]
 
     def maps(self, image: Raster, prompt: Prompt, label: str) -> tuple[TiledPicture, Maps]:
         """The picture as the network sees it, and the head's outputs on all of it for one label."""
@@ -126,7 +126,7 @@ class SqlnetMethod:
         )
 
     def _too_small(self, prompt: Prompt) -> Warnings:
-        """Even at the greatest enlargement, the examples are well under the size that it knows."""
+        """Even at the greatest enlargement, the examples are under the sizes that it knows best."""
         least = self._counting.example_side / MAX_ENLARGEMENT / 1.5
         text = f"are under {least:.0f} pixels across, too small to count well"
         return tuple(

@@ -15,6 +15,8 @@ from dotcount.models.sqlnet.lineup import Lineup
 from dotcount.models.tiling import Maps
 
 WORTH_VERIFYING = 0.02
+_MOST_VERIFIED, _MOST_OF_A_SIGN = 6000, 32
+"""The verifier's memory grows with its candidates times its examples."""
 _NEGLIGIBLE_SCORE = 0.01
 _LEAST_EXAMPLE_SCORE = 0.3
 _HEAD_SHARE = 0.2
@@ -43,6 +45,7 @@ class LabelQuery:
         """The `candidates`, with the verifier's say in their scores if the model has one."""
         found = self.candidates(section)
         rows = found.scores > WORTH_VERIFYING
+        rows[np.argsort(-found.scores)[_MOST_VERIFIED:]] = False
         if not (section.config.counting.verify and rows.any()):
             return found
         lineup, scores = self.lineup(found[rows], section), found.scores.copy()
@@ -75,22 +78,21 @@ class LabelQuery:
         whole = (np.abs(clip_boxes(boxes, size) - boxes) <= 1).all(axis=1)
         is_new = ~contains(drawn, found.points).any(axis=0)
         boxes = boxes[whole & is_new & (found.scores > _LEAST_EXAMPLE_SCORE)]
-        if not (number := min(number, len(boxes))):
+        if not (added := [section.example(box) for box in _spread(boxes, number)]):
             return self
-        ranks = ((np.arange(number) + 0.5) * len(boxes) / number).astype(int)
-        added = [section.example(box) for box in boxes[ranks]]
-        return replace(
-            self, shown=self.shown + added, wanted=np.append(self.wanted, [True] * number)
-        )
+        wanted = np.append(self.wanted, [True] * len(added))
+        return replace(self, shown=self.shown + added, wanted=wanted)
 
     def lineup(self, found: Objects, section: Section) -> Lineup:
         """The verifier's inputs, for one or more `candidates`."""
         factors = section.picture.factors
         showing = sizes(clip_boxes(found.boxes, section.picture.image.size)) / found.extents
         places = [found.points * factors, found.extents * factors, showing.prod(axis=1)]
-        descriptors = np.stack([example.descriptor for example in self.shown])
+        by_sign = (np.flatnonzero(self.wanted == sign) for sign in (True, False))
+        rows = np.concatenate([_spread(each, _MOST_OF_A_SIGN) for each in by_sign])
+        descriptors = np.stack([self.shown[row].descriptor for row in rows])
         return Lineup.of(
-            (descriptors, self._sizes, self._signs),
+            (descriptors, self._sizes[rows], self._signs[rows]),
             section.descriptors(found.boxes),
             np.column_stack(places),
             np.column_stack([found.scores, found.data["peak"]]),
@@ -103,3 +105,9 @@ class LabelQuery:
     @property
     def _signs(self) -> Array:
         return np.where(self.wanted, 1, -1).astype(np.float32)
+
+
+def _spread(rows: Array, most: int) -> Array:
+    """Up to `most` of them, at even steps."""
+    number = min(most, len(rows))
+    return rows[((np.arange(number) + 0.5) * len(rows) / number).astype(int)]

@@ -13,6 +13,8 @@ _LEAST_ANGLE, _LEAST_TONE, _LEAST_RATIO = 0.01, 0.02, 0.05
 """Added to differences before the logarithm. Smaller ones are noise."""
 _FAR = 10.0
 _CONTACTS = 9
+_USUAL_DIFFERENCE, _USUAL_TONE, _USUAL_ANGLE = -1.5, -2.0, -1.0
+"""Taken from those features, so that they lie near zero as the others do."""
 
 
 class Comparison(NamedTuple):
@@ -41,8 +43,10 @@ class Widths(NamedTuple):
     @classmethod
     def of(cls, levels: int) -> Self:
         """For an encoder with so many levels."""
-        differences, contrasts = 2 * levels + 2 * TONES + 8, levels + 2 * TONES
-        return cls(6 + 2 * contrasts + 6 * differences, differences)
+        angles, tones, shapes = 2 * levels + 5, 2 * TONES, 3
+        differences, contrasts = angles + tones + shapes, levels + tones
+        scores_and_showing = 3
+        return cls(scores_and_showing + shapes + 2 * contrasts + 6 * differences, differences)
 
 
 class _Looks(NamedTuple):
@@ -83,11 +87,12 @@ class _Looks(NamedTuple):
 
     def differences(self, others: Self) -> Tensor:
         """[rows, others, differences], on a logarithmic scale."""
+        second = min(1, len(self.bodies) - 1)
         pairs = [
             *zip(self.bodies + self.reliefs, others.bodies + others.reliefs, strict=True),
             (self.layout, others.layout),
             (self.rings[-1], others.rings[-1]),
-            *((self.bodies[level], others.rings[level]) for level in (0, 1, -1)),
+            *((self.bodies[level], others.rings[level]) for level in (0, second, -1)),
         ]
         cosines = torch.stack([own @ other.T for own, other in pairs], dim=2)
         tones = _tone_distances(self.tones[:, None] - others.tones)
@@ -140,7 +145,7 @@ def compare(
         from_peers - usual,
         (nearest_counter - nearest).tanh() * (1 - wanted.amin(0)),
         (spread + torch.zeros_like(nearest)),
-        (usual + 1.5 + torch.zeros_like(nearest)),
+        (usual - _USUAL_DIFFERENCE + torch.zeros_like(nearest)),
     ]
     marks = signs[:, None] + torch.zeros_like(to_examples[..., :1])
     return Comparison(
@@ -166,8 +171,8 @@ def _contacts(places: Tensor, found: _Looks, neighbours: Tensor) -> Tensor:
         *(2 * areas[0] / area for area in areas[1:]),
         (areas[1] / areas[2]).log(),
         *(((gap / sides).square().sum(2, keepdim=True) + 0.01).log() for sides in (own, other)),
-        tones + 2,
-        _angles(cosines) + 1,
+        tones - _USUAL_TONE,
+        _angles(cosines) - _USUAL_ANGLE,
     ]
     return torch.cat(contacts, dim=2)
 

@@ -1,4 +1,4 @@
-"""SQLNet as a whole (Figure 2), in two graphs: one for the picture and one for a query."""
+"""SQLNet as a whole (Figure 2), with a graph for the picture and others for a query."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -85,7 +85,7 @@ class SqlnetHead(nn.Module):
 
 
 class Sqlnet(Network):
-    """SQLNet: an encoder for the picture, and a head for each query."""
+    """SQLNet: an encoder for the picture, and for each query a head and any verifier."""
 
     growing_parts = ("encoder.detail.", "head.detail.", "head.fusion.context.", "verifier.")
 
