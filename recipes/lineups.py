@@ -1,8 +1,9 @@
 """The verifier's lessons: what a trained head finds in training views, and which of it is right."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import compress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,18 +12,18 @@ import torch
 from scipy.optimize import linear_sum_assignment
 from torch import Tensor
 
-from dotcount.core.geometry import Array, centres, sizes
+from dotcount.core.geometry import Array, centres, sides, sizes
 from dotcount.core.objects import Objects
 from dotcount.io.files import atomically
 from dotcount.models.engines import Engine
-from dotcount.models.sqlnet.config import SqlnetConfig
+from dotcount.models.sqlnet.config import SqlnetConfig, SqlnetData
 from dotcount.models.sqlnet.encoding import EncodedPicture
 from dotcount.models.sqlnet.query import WORTH_VERIFYING, LabelQuery
 from dotcount.nets.sqlnet.comparison import Comparison, compare
 from dotcount.nets.sqlnet.network import Sqlnet
 from dotcount.training.presets import with_settings
 from dotcount.training.sources import Sources
-from dotcount.training.sqlnet.episodes import draw_episode
+from dotcount.training.sqlnet.episodes import Episode, draw_episode
 from dotcount.training.sqlnet.view_store import ViewStore
 from dotcount.training.sqlnet.views import View
 
@@ -31,6 +32,9 @@ log = logging.getLogger("dotcount")
 NOBODY = -1
 _SEED = 20
 _CROPS = (308, 420, 308, 420, 308, 588)
+_MISLED_REPEATS = 3
+_LEAST_DECOY = 14
+"""The side of a box, in pixels."""
 _REACH, _NEAR = 1.1, 0.7
 """In halves of an object's box: how far its own candidate may lie, and any further one."""
 VIEWS = {
@@ -58,6 +62,13 @@ class Lesson(NamedTuple):
     owners: Tensor
     """For each candidate, the object that it marks, or `NOBODY`."""
     objects: int
+
+
+class _Query(NamedTuple):
+    view: int
+    episode: Episode
+    decoys: Array
+    """Boxes of another kind, which the head gets as examples. The verifier does not."""
 
 
 def owners_of(found: Objects, boxes: Array) -> Array:
@@ -95,8 +106,7 @@ def gather_lessons(
     for pair in range(pairs):
         if not (file := folder / f"{pair}.pt").exists():
             twins = [stores[pair % len(stores)].draw(2 * pair + twin) for twin in (0, 1)]
-            rng = np.random.default_rng([_SEED, pair, 7])
-            made = _lessons(twins, config, engine, network.encoder.channels, rng)
+            made = _lessons(twins, config, engine, network.encoder.channels, pair)
             with atomically(file) as scratch:
                 torch.save([(tuple(seen), *answer) for seen, *answer in made], scratch)
         lessons += [Lesson(Comparison(*seen), *answer) for seen, *answer in torch.load(file)]
@@ -106,22 +116,42 @@ def gather_lessons(
 
 
 def _lessons(
-    twins: list[View],
-    config: SqlnetConfig,
-    engine: Engine,
-    channels: list[int],
-    rng: np.random.Generator,
-) -> Iterator[Lesson]:
+    twins: list[View], config: SqlnetConfig, engine: Engine, channels: list[int], pair: int
+) -> list[Lesson]:
     """Encoding is the cost, so each view answers several queries."""
     sections = [next(EncodedPicture(v.image, 1, config, engine, {}).sections()) for v in twins]
-    for index, (view, section) in enumerate(zip(twins, sections, strict=True)):
-        for _ in range(2 + min(3, len(view.countable))):
-            episode = draw_episode(twins, index, config.data, True, rng)
+
+    def taught(queries: Iterable[_Query]) -> Iterator[Lesson]:
+        for index, episode, decoys in queries:
+            section, wanted = sections[index], episode.signs > 0
             shown = [sections[episode.source].example(box) for box in episode.boxes]
-            query = LabelQuery(engine, shown, episode.signs > 0)
-            found = query.candidates(section)
+            query = asked = LabelQuery(engine, shown, wanted)
+            if len(decoys):
+                both = [*compress(shown, wanted), *map(section.example, decoys)]
+                asked = LabelQuery(engine, both, np.ones(len(both), bool))
+            found = asked.candidates(section)
             if len(found := found[found.scores > WORTH_VERIFYING]):
                 seen = compare(channels, *map(torch.from_numpy, query.lineup(found, section)))
                 small = (part.half() if part.is_floating_point() else part.short() for part in seen)
                 owners = torch.from_numpy(owners_of(found, episode.answer.boxes))
                 yield Lesson(Comparison(*small), owners, len(episode.answer))
+
+    plain = [*taught(_plain(twins, config.data, np.random.default_rng([_SEED, pair, 7])))]
+    misled = [*taught(_misleading(twins, config.data, np.random.default_rng([_SEED, pair, 8])))]
+    return plain + _MISLED_REPEATS * misled
+
+
+def _plain(twins: list[View], data: SqlnetData, rng: np.random.Generator) -> Iterator[_Query]:
+    for index, view in enumerate(twins):
+        for _ in range(2 + min(3, len(view.countable))):
+            yield _Query(index, draw_episode(twins, index, data, True, rng), np.empty((0, 4)))
+
+
+def _misleading(twins: list[View], data: SqlnetData, rng: np.random.Generator) -> Iterator[_Query]:
+    """The head seldom confuses kinds that it trained on. Misled, it errs as it does on new ones."""
+    for index in (0, 1, 0, 1):
+        episode, objects = draw_episode(twins, index, data, True, rng), twins[index].objects
+        others = objects[~np.isin(objects.labels, episode.answer.labels)]
+        if len(episode.answer) and len(others := others[sides(others.boxes) >= _LEAST_DECOY]):
+            decoys = others.boxes[others.labels == rng.choice(others.labels)]
+            yield _Query(index, episode, rng.permutation(decoys)[:3])

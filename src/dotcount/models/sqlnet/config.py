@@ -85,7 +85,8 @@ class SqlnetNetwork(Settings):
     def can_start_from(self, parent: Settings) -> bool:
         """Whether a trained network's weights fit this one, which may have further branches."""
         # A verifier reads every level, so it fits no network with one more.
-        widths = ({}, {"verifier_width": 0}, {"verifier_width": 0, "detail_width": 0})
+        bare = {"verifier_width": 0}
+        widths: list[dict[str, int]] = [{}, bare, bare | {"detail_width": 0}]
         smaller = product(widths, range(self.context_depth + 1))
         changes = (width | {"context_depth": depth} for width, depth in smaller)
         return any(parent == self.model_copy(update=change) for change in changes)
