@@ -10,7 +10,7 @@ from helpers import TINY
 
 def tiny(**network):
     settings = TINY["objects"] | {f"network.{name}": value for name, value in network.items()}
-    return with_settings(load_preset("objects"), settings)
+    return with_settings(load_preset("objects"), settings | {"counting.verify": False})
 
 
 def noise():

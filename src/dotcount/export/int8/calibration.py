@@ -109,6 +109,9 @@ def _quantize(config: Config, editor: Editor, tiles: Sequence[Array]) -> dict[st
 
 def _count(config: Config, engine: Engine, views: Sequence[_View]) -> list[Array]:
     """The points of each view, in the network's pixels."""
+    if "verifier" in config.graphs:  # It moves points together, and `agree` takes them singly.
+        alone = config.counting.model_copy(update={"verify": False})
+        config = config.model_copy(update={"counting": alone})
     counter = Counter(config, engine)
     return [v.scale * counter.count(v.image, v.examples, scale=v.scale).points for v in views]
 
