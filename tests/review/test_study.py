@@ -12,7 +12,7 @@ from dotcount.core.objects import Objects
 from dotcount.counting.counter import Counter
 from dotcount.review.examples import default_examples
 from dotcount.review.study import Study
-from dotcount.training.presets import load_preset
+from dotcount.training.presets import load_preset, with_settings
 from helpers.engines import SpotEngine, spots
 
 CONFIG = load_preset("objects")
@@ -104,3 +104,24 @@ def test_heads_that_fit_the_picture_only_by_chance_are_refused(tmp_path, monkeyp
     crowd = Path(__file__).parents[1] / "fixtures/v1/crowd"
     with pytest.raises(dotcount.DotcountError, match="belong to these pictures"):
         dotcount.learn(tmp_path / "a.csv", out=tmp_path / "mine", model=crowd)
+
+
+class Listening(SpotEngine):
+    def run(self, graph, **inputs):
+        self.shown = len(inputs["signs"]) if graph == "head" else 0
+        return super().run(graph, **inputs)
+
+
+@pytest.mark.parametrize(("elsewhere", "shown"), [(4, 4), (2, 8)])
+def test_a_picture_is_counted_by_the_others_examples_if_there_are_three(tmp_path, elsewhere, shown):
+    samples = []
+    for name, points in ("a.png", TOP), ("b.png", BOTTOM[:elsewhere]):
+        spots(points, (360, 200), 18).save(tmp_path / name)
+        objects = Objects.from_boxes(boxes_around(np.array(points, float), np.full(2, 36)), "a")
+        samples.append(Sample(tmp_path / name, objects, ("a",)))
+    config = with_settings(CONFIG, {"counting.found_examples": 0})
+    study = Study(Counter(config, engine := Listening(config)))
+    examples = study.examples(samples)
+    study.lesson.cache_clear()
+    study.lesson(samples[0], examples)
+    assert (len(examples.crops), engine.shown) == (6 + elsewhere, shown)

@@ -31,7 +31,7 @@ def cut_crops(picture: Picture, prompt: Prompt) -> list[Crop]:
 def placed_in(picture: Picture, prompt: Prompt) -> Prompt:
     """Turn the crops that were cut from this very picture back into boxes."""
     prompt, crops = prompt.within(picture.image.size), prompt.saved.crops
-    if not (here := [crop for crop in crops if _is_from(picture, crop)]):
+    if not (here := [crop for crop in crops if is_from(picture, crop)]):
         return prompt
     drawn = zip(prompt.labels.tolist(), map(tuple, prompt.boxes.tolist()), strict=True)
     labels, boxes = zip(*dict.fromkeys([*drawn, *((c.label, c.box) for c in here)]), strict=True)
@@ -68,7 +68,8 @@ def _cut(picture: Picture, box: Array, label: str) -> Crop:
     )
 
 
-def _is_from(picture: Picture, crop: Crop) -> bool:
+def is_from(picture: Picture, crop: Crop) -> bool:
+    """Whether the crop was cut from this picture, under any name."""
     if not crop.signature or crop.picture_size != picture.image.size:
         return False
     return crop.signature == _signature(picture, np.array(crop.window))
