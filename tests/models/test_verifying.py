@@ -43,6 +43,17 @@ def test_a_high_sensitivity_brings_back_what_the_verifier_rejects():
     assert scene.count(BOXES[:1], sensitivity=0.8).count == len(POINTS)
 
 
+def test_the_verifier_is_not_asked_where_the_head_is_sure_of_nothing():
+    class Unsure(DoubtingTheRight):
+        def run(self, graph, **inputs):
+            maps = super().run(graph, **inputs)
+            return maps | {"logits": maps["logits"].clip(max=-2)} if graph == "head" else maps
+
+    scene = Counter(config := verifying(), Unsure(config)).encode(spots(POINTS, (420, 240), 12))
+    assert scene.count(BOXES[:1]).count == 0
+    assert scene.count(BOXES[:1], sensitivity=0.9).count == len(POINTS)
+
+
 def test_a_fine_tuned_model_neither_asks_the_verifier_nor_needs_its_graph():
     config = fine_tuning_config(verifying())
     assert counter(config).count(spots(POINTS, (420, 240), 12), BOXES[:1]).count == len(POINTS)

@@ -43,10 +43,11 @@ class LabelQuery:
 
     def answer(self, section: Section) -> Objects:
         """The `candidates`, with the verifier's say in their scores if the model has one."""
-        found = self.candidates(section)
+        found, counting = self.candidates(section), section.config.counting
         rows = found.scores > WORTH_VERIFYING
         rows[np.argsort(-found.scores)[_MOST_VERIFIED:]] = False
-        if not (section.config.counting.verify and rows.any()):
+        # It goes by what is usual among them, so of false ones alone it would pass the best.
+        if not (counting.verify and (found.scores[rows] > counting.threshold).any()):
             return found
         lineup, scores = self.lineup(found[rows], section), found.scores.copy()
         verified = expit(self.engine.run("verifier", **lineup._asdict())["logits"])
