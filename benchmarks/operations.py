@@ -14,6 +14,8 @@ from dotcount.nets.sqlnet.network import Sqlnet
 from dotcount.training.presets import load_preset, with_settings
 
 EXAMPLES = 3
+_ROWS = ("peers", "neighbours")
+"""The inputs that serve as indices."""
 
 
 def multiply_adds(
@@ -21,7 +23,10 @@ def multiply_adds(
 ) -> dict[str, int]:
     """Those of each module, and under `Global` their sum. The network loses its weights."""
     module = network.eval().to("meta").graphs()[graph].module
-    inputs = {name: torch.empty(1, *shape, device="meta") for name, shape in shapes.items()}
+    inputs = {
+        name: torch.empty(1, *shape, device="meta", dtype=torch.long if name in _ROWS else None)
+        for name, shape in shapes.items()
+    }
     # The counter does not see inside fused attention.
     with FlopCounterMode(display=False) as counter, sdpa_kernel(SDPBackend.MATH):
         module(**inputs)
