@@ -60,7 +60,7 @@ def test_a_further_box_of_much_the_same_size_needs_no_encoding(project, discs, g
     first, *others = discs["a.png"][:3]
     loose = [edits.Draw(box=box + np.array([-2, -2, 2, 2]), label=0) for box in others]
     do(project, "a.png", edits.Draw(box=first, label=0), *loose)
-    assert graphs == ["encoder", *["head"] * 4]  # A lone box is asked twice.
+    assert graphs == ["encoder", *["head", "verifier"] * 4]  # A lone box is asked twice.
 
 
 def test_nor_does_one_in_16_bits_beside_another_pictures_example(project, folder, graphs):
@@ -72,7 +72,7 @@ def test_nor_does_one_in_16_bits_beside_another_pictures_example(project, folder
     do(project, "e.tif", first)
     graphs.clear()
     do(project, "e.tif", *others)
-    assert graphs == ["head", "head"]
+    assert graphs == ["head", "verifier"] * 2
 
 
 def test_a_click_during_a_count_is_kept(project, discs, monkeypatch):

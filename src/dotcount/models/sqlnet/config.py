@@ -102,7 +102,7 @@ class SqlnetCounting(Tiling):
     example_side: PositiveFloat = 36.0
     """Resize so that the examples are about this many pixels across."""
     enlarged_side: PositiveFloat | None = None
-    """Smaller examples are enlarged only to this size, since enlarging adds time and no detail."""
+    """Smaller examples are enlarged no further, since that adds time and no detail."""
     threshold: Share = 0.5
     merge_radius: NonNegativeFloat = 0.0
     """Proposals this close, as a share of their size, are one object and add their scores."""
@@ -217,8 +217,6 @@ class SqlnetConfig(Settings):
         data, stride = self.data, self.network.stride
         if data.crop is None and (self.counting.height is None or self.schedule.batch_size > 1):
             raise ValueError("without data.crop, set counting.height and a batch size of 1")
-        if (self.counting.enlarged_side or 0) > self.counting.example_side:
-            raise ValueError("counting.enlarged_side must not exceed counting.example_side")
         if self.counting.verify and not self.network.verifier_width:
             raise ValueError("counting.verify needs a network with a verifier_width")
         if data.crop and data.crop % stride:
