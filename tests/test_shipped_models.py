@@ -36,6 +36,10 @@ def test_objects_counts_the_24_coins_of_a_real_photo_to_within_one(objects):
     assert abs(objects.count(demo.PHOTO, demo.BOXES).count - 24) <= 1
 
 
+def test_two_coins_that_are_much_alike_find_the_others_too(objects):
+    assert objects.count(demo.PHOTO, demo.BOXES[:2]).count == 24
+
+
 def test_objects_counts_only_the_kind_shown_and_several_labels_at_once(objects):
     image, boxes = scenes.scatter(MIXED)
     scene = objects.encode(image)

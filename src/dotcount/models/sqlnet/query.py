@@ -21,6 +21,8 @@ _NEGLIGIBLE_SCORE = 0.01
 _LEAST_EXAMPLE_SCORE = 0.3
 _HEAD_SHARE = 0.2
 """Of a verified score, so that a high sensitivity or a correction can bring a look-alike back."""
+_CERTAIN, _MANY, _WAVERING = 0.9, 0.2, 0.03
+"""A score of the head's, a share of such candidates, and a median of the verifier's scores."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +53,7 @@ class LabelQuery:
             return found
         lineup, scores = self.lineup(found[rows], section), found.scores.copy()
         verified = expit(self.engine.run("verifier", **lineup._asdict())["logits"])
-        scores[rows] = _HEAD_SHARE * scores[rows] + (1 - _HEAD_SHARE) * verified
+        scores[rows] = _blended(scores[rows], verified, counting.threshold)
         return replace(found, scores=scores)
 
     def candidates(self, section: Section) -> Objects:
@@ -106,6 +108,17 @@ class LabelQuery:
     @property
     def _signs(self) -> Array:
         return np.where(self.wanted, 1, -1).astype(np.float32)
+
+
+def _blended(head: Array, verified: Array, threshold: float) -> Array:
+    """The head's scores stand if the verifier drops many that it is certain of, yet wavers.
+
+    Examples that happen to be much alike make it doubt the rest of their kind in that way.
+    """
+    scores, certain = _HEAD_SHARE * head + (1 - _HEAD_SHARE) * verified, head > _CERTAIN
+    dropped = certain & (scores <= threshold)
+    wavers = dropped.sum() > _MANY * certain.sum() and np.median(verified[dropped]) > _WAVERING
+    return head if wavers else scores
 
 
 def _spread(rows: Array, most: int) -> Array:
