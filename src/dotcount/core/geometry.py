@@ -74,3 +74,9 @@ def even_positions(count: int) -> Array:
 def round_up(value: float, multiple: int) -> int:
     """The least multiple that is at least `value`."""
     return int(np.ceil(value / multiple)) * multiple
+
+
+def even_ranks(total: int, most: int) -> Array:
+    """The middle index of each of up to `most` equal parts of a sequence."""
+    parts = min(most, total)
+    return ((np.arange(parts) + 0.5) * total / parts).astype(int)

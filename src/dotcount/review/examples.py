@@ -7,7 +7,7 @@ import numpy as np
 
 from dotcount.core.datasets import Sample
 from dotcount.core.examples import MIN_SIDE, Examples
-from dotcount.core.geometry import Array, centres, clip_boxes, contains, sides, sizes
+from dotcount.core.geometry import Array, centres, clip_boxes, contains, even_ranks, sides, sizes
 from dotcount.core.objects import Objects
 from dotcount.core.prompt import Prompt
 from dotcount.core.reading import Reading
@@ -44,8 +44,7 @@ def default_examples(samples: list[Sample]) -> Examples | None:
 
 def spread(picks: Picks, most: int) -> Picks:
     """The middle one of each of so many equal parts."""
-    parts = min(most, len(picks))
-    return [picks[int((part + 0.5) * len(picks) / parts)] for part in range(parts)]
+    return [picks[rank] for rank in even_ranks(len(picks), most)]
 
 
 def crops_of(picks: Picks, label: str, saved: Examples | None = None) -> Examples:

@@ -6,7 +6,15 @@ from typing import Self
 import numpy as np
 from scipy.special import expit
 
-from dotcount.core.geometry import Array, boxes_around, cell_corners, clip_boxes, contains, sizes
+from dotcount.core.geometry import (
+    Array,
+    boxes_around,
+    cell_corners,
+    clip_boxes,
+    contains,
+    even_ranks,
+    sizes,
+)
 from dotcount.core.objects import Objects
 from dotcount.models.engines import Engine
 from dotcount.models.nms import merge
@@ -81,7 +89,7 @@ class LabelQuery:
         whole = (np.abs(clip_boxes(boxes, size) - boxes) <= 1).all(axis=1)
         is_new = ~contains(drawn, found.points).any(axis=0)
         boxes = boxes[whole & is_new & (found.scores > _LEAST_EXAMPLE_SCORE)]
-        if not (added := [section.example(box) for box in _spread(boxes, number)]):
+        if not (added := [section.example(box) for box in boxes[even_ranks(len(boxes), number)]]):
             return self
         wanted = np.append(self.wanted, [True] * len(added))
         return replace(self, shown=self.shown + added, wanted=wanted)
@@ -92,7 +100,7 @@ class LabelQuery:
         showing = sizes(clip_boxes(found.boxes, section.picture.image.size)) / found.extents
         places = [found.points * factors, found.extents * factors, showing.prod(axis=1)]
         by_sign = (np.flatnonzero(self.wanted == sign) for sign in (True, False))
-        rows = np.concatenate([_spread(each, _MOST_OF_A_SIGN) for each in by_sign])
+        rows = np.concatenate([each[even_ranks(len(each), _MOST_OF_A_SIGN)] for each in by_sign])
         descriptors = np.stack([self.shown[row].descriptor for row in rows])
         return Lineup.of(
             (descriptors, self._sizes[rows], self._signs[rows]),
@@ -119,9 +127,3 @@ def _blended(head: Array, verified: Array, threshold: float) -> Array:
     dropped = certain & (scores <= threshold)
     wavers = dropped.sum() > _MANY * certain.sum() and np.median(verified[dropped]) > _WAVERING
     return head if wavers else scores
-
-
-def _spread(rows: Array, most: int) -> Array:
-    """Up to `most` of them, at even steps."""
-    number = min(most, len(rows))
-    return rows[((np.arange(number) + 0.5) * len(rows) / number).astype(int)]
