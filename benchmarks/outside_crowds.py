@@ -8,13 +8,15 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageFilter
+from trust import CheckedCount, Sets, table
 
 import dotcount
-from dotcount.core.datasets import Sample
-from dotcount.evaluation.scoring import ask, score
+from dotcount.evaluation.queries import query_for_everything
+from dotcount.evaluation.scoring import Answer, score
 from dotcount.io.datasets import read_dataset
 from dotcount.io.datasets.splits import all_splits, split_samples, subset
 from dotcount.io.images import read_image
+from dotcount.models.folder import ModelFolder
 
 HEAD_SETS = ("people", "hard_hats", "classroom")
 NOBODY_IN_THEM = {
@@ -48,21 +50,27 @@ def header(*names: str) -> None:
     print("|---" * len(names) + "|")
 
 
-def other_cameras(counter: dotcount.Counter, heads: Path, split: str) -> None:
+def other_cameras(counter: dotcount.Counter, heads: Path, split: str) -> Sets:
     """Every photo shows at least one head."""
     header("Set", "Photos", "With nobody found", "Count error", "Precision", "Recall", "F1")
+    sets = {}
     for name in HEAD_SETS:
         if samples := all_splits(read_dataset(heads / name)).get(split):
-            answers = list(ask(counter, samples))
+            pairs = [(sample, counter.count(sample.image)) for sample in samples]
+            answers = [Answer(s, query_for_everything(s, 1), r.points) for s, r in pairs]
             s, empty = score(answers, "half-diagonal"), sum(not len(a.points) for a in answers)
             error = s.mae / np.mean([len(sample.objects) for sample in samples])
             located = (f"{value:.1f}" for value in (s.precision, s.recall, s.f1))
             row(f"`{name}`", s.images, empty, f"{error:.0%}", *located)
+            sets[name] = [CheckedCount.of_result(r, len(sample.objects)) for sample, r in pairs]
+    return sets
 
 
-def spoiled(counter: dotcount.Counter, samples: list[Sample]) -> None:
+def spoiled(counter: dotcount.Counter, data: Path, split: str) -> Sets:
     """Each changed photo is saved as a JPEG before it is counted."""
     header("Change", "Count error", "Signed error", f"Over {_FAR_OUT:.0%} out", "Of those, warned")
+    crowds = split_samples(read_dataset(data / "ShanghaiTech" / "part_A"), split)
+    samples, counts = subset(crowds, _SPOILED_PHOTOS), list[CheckedCount]()
     true = np.array([len(sample.objects) for sample in samples])
     for name, spoil in SPOILS.items():
         results = [counter.count(_as_jpeg(spoil(read_image(each.image)))) for each in samples]
@@ -71,6 +79,8 @@ def spoiled(counter: dotcount.Counter, samples: list[Sample]) -> None:
         warned = far_out & [bool(result.warnings) for result in results]
         shares = f"{abs(errors).sum() / true.sum():.0%}", f"{errors.sum() / true.sum():+.0%}"
         row(name, *shares, far_out.sum(), warned.sum())
+        counts += map(CheckedCount.of_result, results, true.tolist())
+    return {"part_A": counts}
 
 
 def _as_jpeg(image: Image.Image) -> bytes:
@@ -89,7 +99,7 @@ def nobody(counter: dotcount.Counter, data: Path, split: str) -> None:
 
 
 def main() -> None:
-    """Print three Markdown tables."""
+    """Print Markdown tables. The last scores the expected error, if the model has one."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="holds ShanghaiTech/, objects/ and fsc147-sample/")
     parser.add_argument("heads", type=Path, help="the folder that recipes/heads.py fills")
@@ -97,10 +107,13 @@ def main() -> None:
     parser.add_argument("--split", choices=("val", "test"), default="test")
     options = parser.parse_args()
     counter = dotcount.load(options.model)
-    other_cameras(counter, options.heads, options.split)
-    crowds = split_samples(read_dataset(options.data / "ShanghaiTech" / "part_A"), options.split)
-    spoiled(counter, subset(crowds, _SPOILED_PHOTOS))
+    sets = {
+        **other_cameras(counter, options.heads, options.split),
+        **spoiled(counter, options.data, options.split),
+    }
     nobody(counter, options.data, options.split)
+    if model := ModelFolder.find(options.model).manifest.error_model:
+        print(f"\n{table(sets, dict.fromkeys(sets, model))}")
 
 
 if __name__ == "__main__":

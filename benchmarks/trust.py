@@ -31,6 +31,11 @@ class CheckedCount:
         is_warned = bool(set(trial.warning_codes) - {"large_error"})
         return cls(Signals(*trial.signals), len(trial.boxes), is_warned)
 
+    @classmethod
+    def of_result(cls, result: dotcount.Result, true: int) -> Self:
+        assert result.signals
+        return cls(result.signals, true, bool(set(result.warning_codes) - {"large_error"}))
+
     @property
     def error(self) -> float:
         return abs(self.signals.dots - self.true)

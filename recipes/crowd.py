@@ -14,13 +14,13 @@ import numpy as np
 import people
 import typer
 from gather import check_out
+from near import train_near
 
 import dotcount
 from dotcount.io.folders import list_images
-from dotcount.models.folder import ModelFolder
+from dotcount.models.folder import NEAR, ModelFolder
 from dotcount.models.loading import load_engine
 from dotcount.models.manifest import MANIFEST_FILE
-from dotcount.training.presets import with_settings
 
 PART_B = ("MonsterVivy/shanghaitech", "ba0c57684796d0509eafec7994ac116f3f5edd73")
 _MINED = 600
@@ -48,23 +48,11 @@ _POLISH = _FURTHER | {
     "schedule.fine_tuning_rate": 0.5,
     "schedule.fixed_statistics": 1.0,
 }
-_NEAR = _POLISH | {
+_PEOPLE = _POLISH | {
     "data.background_share": 0.14,
     "data.head_sides": [12, 96],
     "data.mosaic_share": 1.0,
 }
-_ANY_CAMERA = _NEAR | {
-    "network.coarse_depth": 3,
-    "data.scale": [0.55, 2.0],
-    "data.head_sides": [14, 110],
-    "data.mosaic_share": 0.5,
-    "data.focus_share": 0.7,
-    "data.blur_share": 0.0,
-    "data.camera_share": 0.35,
-    "loss.head_side": 20,
-}
-_WITH_GROUPS = {"part_A": 2.8, "part_B": 2.4, "people": 1.5, "hard_hats": 1.4}
-_MORE_CROWDS = {"part_A": 3.2, "part_B": 2.6, "people": 1.3, "hard_hats": 1.1}
 
 
 class Stage(NamedTuple):
@@ -85,19 +73,8 @@ STAGES = (
     Stage(2, 8793, _FURTHER, {"part_A": 3, "part_B": 2}, devices=2),
     Stage(3, 2523, _POLISH, {"part_A": 3, "part_B": 2}, devices=2),
     Stage(4, 2140, _POLISH, {"part_A": 3, "part_B": 2}, devices=2),
-    Stage(5, 3966, _NEAR, {"part_A": 2.6, "part_B": 2.5, "people": 0.9}, devices=2),
-    Stage(6, 3500, _ANY_CAMERA | {"schedule.fine_tuning_rate": 0.6}, _WITH_GROUPS),
-    Stage(7, 3500, _ANY_CAMERA, _WITH_GROUPS),
-    Stage(8, 3500, _ANY_CAMERA | {"schedule.fine_tuning_rate": 0.35}, _MORE_CROWDS),
-    Stage(
-        9,
-        3500,
-        _ANY_CAMERA | {"schedule.fine_tuning_rate": 0.2, "data.camera_share": 0.25},
-        _MORE_CROWDS,
-    ),
+    Stage(5, 3966, _PEOPLE, {"part_A": 2.6, "part_B": 2.5, "people": 0.9}, devices=2),
 )
-SHIPPED_STAGES = 6
-"""The shipped weights are those after this many."""
 
 
 def made(folder: Path, fill: Callable[[Path], None]) -> Path:
@@ -109,13 +86,17 @@ def made(folder: Path, fill: Callable[[Path], None]) -> Path:
     return folder
 
 
+def quick_counter(model: Path | str) -> dotcount.Counter:
+    """A model without its near network, which would hide what fools the quick one."""
+    source = ModelFolder.find(model)
+    return dotcount.Counter(source.manifest.config, load_engine(source))
+
+
 def mine_decoys(
     model: Path | str, data: Path, clones: Path, things: list[Path], seed: int, folder: Path
 ) -> None:
     """Fill `folder` with sheets of what fools the model."""
-    rng, source = np.random.default_rng(seed), ModelFolder.find(model)
-    config = with_settings(source.manifest.config, {"counting.presence_score": 0})
-    counter = dotcount.Counter(config, load_engine(source))
+    rng, counter = np.random.default_rng(seed), quick_counter(model)
     photos, _ = people.split_people(data, clones)
     files = [file for each in things for file in list_images(each)]
     pictures = decoys.pictures_of_nobody(photos, files, _MINED, rng)
@@ -124,16 +105,21 @@ def mine_decoys(
     print(f"{model}: {len(windows)} decoys", flush=True)
 
 
+def real_backgrounds(data: Path, clones: Path, out: Path, scenes: int = 1) -> list[Path]:
+    """The folders of real pictures of nobody, with that of everyday `scenes` so many times."""
+    copy = partial(backgrounds.copy_empty_scenes, data / "objects" / "coco_polygons")
+    folders = [data / "objects" / name for name in backgrounds.NOBODY_IN_THEM]
+    folders += backgrounds.gather_things(clones, out / "things")
+    return folders + [made(out / "scenes", copy)] * scenes
+
+
 def stage_backgrounds(
     stage: Stage, model: Path | str | None, data: Path, clones: Path, out: Path
 ) -> list[Path]:
-    """The folders of pictures of nobody. A model that learns lone people needs harder ones."""
-    empty_scenes = partial(backgrounds.copy_empty_scenes, data / "objects" / "coco_polygons")
-    folders = [data / "objects" / name for name in backgrounds.NOBODY_IN_THEM]
-    folders.append(made(out / "scenes", empty_scenes))
+    """A model that learns lone people also gets pasted heaps, and what fools it."""
+    folders = real_backgrounds(data, clones, out)
     if not model or "people" not in stage.sets:
         return folders
-    folders += backgrounds.gather_things(clones, out / "things")
     folders.append(made(out / "heaps", partial(heaps.write_heaps, data)))
     mine = partial(mine_decoys, model, data, clones, folders, stage.seed)
     sheets = made(out / "decoys" / f"seed-{stage.seed}", mine)
@@ -145,12 +131,12 @@ def main(
     clones: Path,
     out: Path,
     first: int = 1,
-    last: int = SHIPPED_STAGES,
+    last: int = len(STAGES),
     minutes: float | None = None,
 ) -> None:
     """DATA holds ShanghaiTech/part_A, objects/ and cutouts/. CLONES keeps the downloads.
 
-    OUT gets the further sets and a model folder for each stage from FIRST to LAST.
+    OUT gets the further sets, a model folder for each stage from FIRST to LAST, and `near`.
     Any FIRST but 1 goes on from the shipped weights. MINUTES cuts each stage short.
     """
     if not 1 <= first <= last <= len(STAGES):
@@ -178,7 +164,10 @@ def main(
                 backgrounds=stage_backgrounds(stage, model, data, clones, out),
             )
         model = run
-    print(f"The model is in {model}.")
+    if not (out / NEAR / MANIFEST_FILE).exists():
+        # The everyday scenes are few, and the most like photos of people.
+        train_near(sets, real_backgrounds(data, clones, out, scenes=4), out / NEAR)
+    print(f"The networks are in {model} and {out / NEAR}.")
 
 
 if __name__ == "__main__":

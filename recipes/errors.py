@@ -1,4 +1,4 @@
-"""Fit a model's expected error on the folder benchmark's validation group, which it never saw."""
+"""Fit a model's expected error on validation pictures, which it never saw."""
 
 import argparse
 import sys
@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 from scipy.optimize import nnls
 
+import dotcount
 from dotcount.core.error_model import ErrorModel
 from dotcount.io.files import write_bytes
 from dotcount.models.folder import ModelFolder
@@ -14,14 +15,17 @@ from dotcount.models.manifest import MANIFEST_FILE
 
 sys.path.append(str(Path(__file__).parents[1] / "benchmarks"))
 from folders import open_counts
+from outside_crowds import other_cameras, spoiled
 from trust import Sets, count_group, table
 
 FALSE_ALARMS = 0.07
 """The share of right counts that get a warning. Other kinds get more, and a fifth is too many."""
+CROWD_FALSE_ALARMS = 0.15
+"""Its validation photos include blurred ones, which get a warning even where the count is right."""
 _THRESHOLDS = np.arange(1, 101) / 100
 
 
-def fit(sets: Sets) -> ErrorModel:
+def fit(sets: Sets, false_alarms: float = FALSE_ALARMS) -> ErrorModel:
     """Least squares with no weight below zero, so that no sign of trouble lowers the error.
 
     Errors are taken as shares of their counts, and each set weighs the same.
@@ -34,22 +38,31 @@ def fit(sets: Sets) -> ErrorModel:
     right = [count for count in counts if count.is_right]
     for large in _THRESHOLDS.tolist():
         model = ErrorModel(weights=weights, large=large)
-        if sum(count.is_flagged(model) for count in right) <= FALSE_ALARMS * len(right):
+        if sum(count.is_flagged(model) for count in right) <= false_alarms * len(right):
             break
     return model
 
 
-def fit_into(model: str, sets: Sets) -> None:
+def fit_into(model: str, sets: Sets, false_alarms: float = FALSE_ALARMS) -> None:
     """Write the fit into a model's manifest, and print how it does on each set when left out."""
-    others = {name: fit({n: each for n, each in sets.items() if n != name}) for name in sets}
-    print(table(sets, others), fitted := fit(sets), sep="\n")
+    others = {
+        name: fit({n: each for n, each in sets.items() if n != name}, false_alarms) for name in sets
+    }
+    print(table(sets, others), fitted := fit(sets, false_alarms), sep="\n")
     folder = ModelFolder.find(model)
     manifest = folder.manifest.model_copy(update={"error_model": fitted})
     write_bytes(folder.path / MANIFEST_FILE, f"{manifest.model_dump_json(indent=2)}\n".encode())
 
 
+def fit_crowd(model: str, data: Path, heads: Path) -> None:
+    """On the validation photos of benchmarks/outside_crowds.py, which takes the same folders."""
+    counter = dotcount.load(model)
+    sets = {**other_cameras(counter, heads, "val"), **spoiled(counter, data, "val")}
+    fit_into(model, sets, CROWD_FALSE_ALARMS)
+
+
 def main(arguments: list[str] | None = None) -> None:
-    """It changes only `model.json`."""
+    """For a few-shot model. It changes only `model.json`."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("group", type=Path, help="the validation group, from gather.py --benchmark")
     parser.add_argument("out", type=Path, help="keeps the counts, as for benchmarks/folders.py")

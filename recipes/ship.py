@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 import errors
 import typer
+from crowd import PART_B, STAGES
+from gather import check_out
 from objects import HELD_OUT, training_sets
 
 import dotcount
@@ -14,16 +16,13 @@ from dotcount.export.int8.calibration import int8_graphs
 from dotcount.export.model import trace_graphs
 from dotcount.io.datasets import read_dataset
 from dotcount.io.datasets.splits import split_samples
-from dotcount.models.folder import SHIPPED, ModelFolder, write_model
+from dotcount.models.folder import NEAR, SHIPPED, ModelFolder, write_model
 from dotcount.models.manifest import Measurement
 from dotcount.training.presets import load_preset, with_settings
 
 app = typer.Typer()
 
-_FULLY_TRAINED: dict[str, dict[str, float]] = {
-    "crowd": {"counting.presence_score": 0.45},
-    "objects": {"counting.verify": True},
-}
+_FULLY_TRAINED = {"objects": {"counting.verify": True}}
 """Settings that trust a model's scores, and so would not suit a short run of its preset."""
 
 
@@ -37,12 +36,16 @@ class Benchmark(NamedTuple):
 
 
 @app.command()
-def crowd(run: Path, data: Path, part_b: Path) -> None:
-    """RUN is a stage of recipes/crowd.py, DATA is as there, and PART_B is among its clones."""
+def crowd(runs: Path, data: Path, clones: Path, stage: int = len(STAGES)) -> None:
+    """RUNS, DATA and CLONES are the folders of recipes/crowd.py. STAGE is the quick network's."""
+    part_b = check_out(*PART_B, clones) / "part_B"
     parts = {"ShanghaiTech A": data / "ShanghaiTech" / "part_A", "ShanghaiTech B": part_b}
     benchmarks = [Benchmark(name, path, "test") for name, path in parts.items()]
     description = "marks every head in a crowd; takes no examples (CAAPN)."
-    _ship(run, "crowd", description, parts.values(), benchmarks)
+    quick, near = (ModelFolder.find(runs / name) for name in (f"stage-{stage}", NEAR))
+    files = calibrated_files(quick, parts.values()) | near.as_near(near.own_files())
+    _ship(quick, files, "crowd", description, benchmarks)
+    errors.fit_crowd("crowd", data, runs / "heads")
 
 
 @app.command()
@@ -52,7 +55,7 @@ def objects(run: Path, data: Path, validation: Path | None = None) -> None:
     VALIDATION is the folder benchmark's group of that name, on which the expected error is fitted.
     Without it the model has none, until errors.py is run.
     """
-    if "verifier" not in ModelFolder.find(run).manifest.config.graphs:
+    if "verifier" not in (source := ModelFolder.find(run)).manifest.config.graphs:
         raise typer.BadParameter(f"{run} has no trained verifier")
     note = "Reduced photos: not comparable with published FSC-147 scores."
     benchmarks = [
@@ -60,7 +63,7 @@ def objects(run: Path, data: Path, validation: Path | None = None) -> None:
         *(Benchmark(n, data / "objects" / n, "all", "Never trained on.") for n in HELD_OUT),
     ]
     description = "counts anything from a few boxed examples (SQLNet)."
-    _ship(run, "objects", description, training_sets(data), benchmarks)
+    _ship(source, calibrated_files(source, training_sets(data)), "objects", description, benchmarks)
     if validation:
         with TemporaryDirectory() as counts:
             errors.main([str(validation), counts])
@@ -77,14 +80,12 @@ def calibrated_files(source: ModelFolder, trained_on: Iterable[Path]) -> dict[st
 
 
 def _ship(
-    run: Path,
+    source: ModelFolder,
+    files: dict[str, bytes],
     name: str,
     description: str,
-    trained_on: Iterable[Path],
     benchmarks: Sequence[Benchmark],
 ) -> None:
-    source = ModelFolder.find(run)
-    files = calibrated_files(source, trained_on)
     # How a model counts needs no training, so it follows the preset even after the run.
     counting = with_settings(load_preset(name), _FULLY_TRAINED.get(name, {})).counting
     config = source.manifest.config.model_copy(update={"counting": counting})

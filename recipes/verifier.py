@@ -1,13 +1,13 @@
 """Teach the verifier of a trained `objects` model. It is the last step of objects.py."""
 
 import hashlib
-import logging
 import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 import torch
+from descent import descend
 from lineups import NOBODY, VIEWS, Lesson, gather_lessons
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
@@ -27,16 +27,13 @@ from dotcount.nets.sqlnet.comparison import Comparison
 from dotcount.nets.sqlnet.network import Sqlnet
 from dotcount.nets.sqlnet.verifier import Verifier
 from dotcount.training.data import gather
-from dotcount.training.loop import OPTIMIZERS
 from dotcount.training.presets import load_preset, with_settings
-
-log = logging.getLogger("dotcount")
 
 EPOCHS = 2
 """More fit the training kinds better, and the validation sets worse."""
 _SEED = 1
 """The better of two on the validation sets, where they differ widely among look-alikes."""
-_RATE, _DECAY, _WARMUP_STEPS = 3e-3, 0.05, 50
+_RATE = 3e-3
 _BATCH_ROWS = 700
 _LOGIT_NOISE = 1.5
 """Shifts all of a lineup's logits, since the head is surer of these kinds than of new ones."""
@@ -77,28 +74,19 @@ def fit(verifier: Verifier, lessons: Sequence[Lesson], epochs: int) -> int:
     """Returns the number of steps."""
     rng = np.random.default_rng(_SEED)
     batches = [batch for _ in range(epochs) for batch in _batches(lessons, rng)]
-    parameters = list(verifier.requires_grad_().parameters())
-    optimizer = OPTIMIZERS["soap"]([{"params": parameters, "lr": _RATE, "weight_decay": _DECAY}])
-    schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimizer, lambda step: min((step + 1) / _WARMUP_STEPS, 1) * (1 - step / len(batches))
-    )
-    for step, batch in enumerate(batches):
+
+    def loss(batch: list[Lesson]) -> Tensor:
         seen, owners = joined(batch)
         rows = torch.tensor([len(lesson.owners) for lesson in batch])
         seen.facts[:, :2] += _LOGIT_NOISE * torch.randn(len(batch), 1).repeat_interleave(rows, 0)
         # A mistake matters more among few objects, though not quite in proportion.
         weights = torch.tensor([(lesson.objects + 8) ** -0.75 / 40 for lesson in batch])
         logits = verifier.judge(seen)
-        loss = binary_cross_entropy_with_logits(
+        return binary_cross_entropy_with_logits(
             logits, targets(logits, owners), weights.repeat_interleave(rows), reduction="sum"
         )
-        optimizer.zero_grad()
-        loss.backward()
-        torch.nn.utils.clip_grad_norm_(parameters, 1.0)
-        optimizer.step()
-        schedule.step()
-        if not step % 1000:
-            log.info("Step %d of %d.", step, len(batches))
+
+    descend(verifier.requires_grad_(), batches, loss, _RATE)
     verifier.correction.bias.data += _LEAN
     return len(batches)
 

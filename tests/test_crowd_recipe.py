@@ -7,11 +7,16 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+import torch
 import typer
 from PIL import Image, ImageOps
 
 from dotcount.io.datasets import read_dataset
+from dotcount.io.datasets.splits import split_samples
 from dotcount.models.folder import ModelFolder
+from dotcount.models.loading import load_engine
+from dotcount.nets.build import new_network
+from dotcount.training.caapn.task import CaapnTask
 from dotcount.training.presets import load_preset, with_settings
 from dotcount.training.sources import Sources
 
@@ -147,19 +152,54 @@ def test_each_stage_goes_on_from_the_last_and_none_runs_twice(
         out.mkdir()
         (out / "model.json").touch()
 
+    def train_near(_sets, _backgrounds, out):
+        out.mkdir()
+        (out / "model.json").touch()
+
     monkeypatch.setattr(heads, "main", gather)
     monkeypatch.setattr(crowd, "check_out", lambda *_: tmp_path)
     monkeypatch.setattr(crowd, "stage_backgrounds", lambda *_: [])
+    monkeypatch.setattr(crowd, "real_backgrounds", lambda *_, **__: [])
+    monkeypatch.setattr(crowd, "train_near", train_near)
     monkeypatch.setattr("dotcount.train", train)
     for _ in range(2):
         crowd.main(tmp_path, tmp_path, tmp_path, first, last)
     parents, outs, networks = zip(*runs, strict=True)
     assert parents == (start, *outs[:-1])
     assert len(outs) == last + 1 - first
+    assert (tmp_path / "near").is_dir()
     assert all(later.can_start_from(earlier) for earlier, later in pairwise(networks))
     shipped = ModelFolder.find("crowd").manifest
     assert networks[-1].can_start_from(shipped.config.network)
-    planned = [(stage.seed, stage.steps) for stage in crowd.STAGES[: crowd.SHIPPED_STAGES]]
+    planned = [(stage.seed, stage.steps) for stage in crowd.STAGES]
     assert planned == [(run.seed, run.steps) for run in shipped.training]
     with pytest.raises(typer.BadParameter):
         crowd.main(tmp_path, tmp_path, tmp_path, last, first)
+
+
+@pytest.mark.slow
+def test_the_near_recipe_has_the_shipped_settings_and_its_views_hold_the_backbones_features(
+    people, disc_set, tmp_path
+):
+    near, views = import_module("near"), import_module("near_views")
+    shipped = ModelFolder.find("crowd").near()
+    config = with_settings(load_preset("crowd"), near.SETTINGS)
+    assert config == shipped.manifest.config
+
+    sources = Sources({"discs": split_samples(read_dataset(disc_set), "train")})
+    encoder, seen = load_engine(ModelFolder.find("objects")), []
+
+    def run(graph, pixels):
+        seen.append(torch.from_numpy(pixels))
+        return encoder.run(graph, pixels=pixels)
+
+    store = views.NearViews(config, sources, SimpleNamespace(run=run), tmp_path)
+    view, network = store[0], new_network(config)
+    assert torch.equal(view.features, store[0].features)
+    (pixels,) = seen
+    exact = torch.cat(network.backbone(pixels[None]), dim=1)[0]
+    assert torch.cosine_similarity(exact, view.features.float(), dim=0).mean() > 0.95
+
+    before = network.counting.weight.clone()
+    assert near.fit(CaapnTask(network, config, sources, 0), [view] * 6, 6, 0.5, 1e-3) == 3
+    assert not torch.equal(network.counting.weight, before)

@@ -52,5 +52,6 @@ def test_a_released_model_counts_with_no_fit_and_gains_one_with_no_other_change(
     assert after.expected_error == round(2 * after.signals.unsure, 1)
 
 
-def test_the_shipped_few_shot_model_has_a_fit():
-    assert ModelFolder.find("objects").manifest.error_model
+@pytest.mark.parametrize("name", ["objects", "crowd"])
+def test_each_shipped_model_has_a_fit(name):
+    assert ModelFolder.find(name).manifest.error_model

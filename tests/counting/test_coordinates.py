@@ -5,6 +5,7 @@ import pytest
 
 from dotcount import Counter
 from dotcount.core.geometry import boxes_around
+from dotcount.models.caapn.config import CaapnConfig
 from dotcount.training.presets import load_preset, with_settings
 from helpers.engines import SpotEngine, spots
 
@@ -64,17 +65,13 @@ def test_a_picture_in_which_no_head_is_seen_is_reduced():
     assert (scene.count(scale=1).count, scene.count().count) == (0, len(POINTS))
 
 
-@pytest.mark.parametrize("sensitivity", [0.1, 0.5, 0.9])
-def test_a_crowd_counts_only_if_one_of_its_heads_is_sure(sensitivity):
-    def count(presence):
-        settings = {"counting.support": 0, "counting.presence_score": presence}
-        config = with_settings(load_preset("crowd"), settings)
-        crowd = Counter(config, ShortSighted(config))
-        return crowd.count(spots(POINTS, SIZE, 7), scale=1, sensitivity=sensitivity)
-
-    assert count(0.25).count == count(0).count > 0  # Every score is 0.27.
-    assert count(0.3).points.shape == (0, 2)
-    assert count(0.3).counts == {"person": 0}
+def test_a_released_models_presence_score_is_dropped_so_doubtful_heads_count():
+    stored = load_preset("crowd").model_dump()
+    stored["counting"] |= {"support": 0, "presence_score": 0.45}
+    config = CaapnConfig.model_validate(stored)
+    result = Counter(config, ShortSighted(config)).count(spots(POINTS, SIZE, 7), scale=1)
+    assert result.count > 0
+    assert result.scores.max() < 0.45
 
 
 def test_a_sure_crowd_is_looked_at_once():

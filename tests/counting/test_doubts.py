@@ -75,6 +75,13 @@ def test_signals_are_never_negative_or_more_than_the_candidates(needs, sensitivi
     assert all(0 <= signal <= len(needs) for signal in signals)
 
 
+def test_the_signals_of_heads_go_by_their_scores_and_not_their_ranks():
+    points = np.array([(0.0, 0), (5, 0), (50, 0), (90, 0), (130, 0)])
+    heads = Objects.of(points, None, "person", np.array([0.9, 0.8, 0.6, 0.3, 0.2]))
+    signals = signals_of(heads.with_data(needs=np.array([0, 0.1, 0.4, 0.6, 0.99])), 0.5)
+    assert signals == pytest.approx(Signals(dots=3, unsure=0.21, passed_over=0.09, overlapping=2))
+
+
 @pytest.mark.parametrize(("error", "expected"), [(0, 5), (20, 20), (100, 80)])
 def test_three_checked_pictures_move_the_error_three_quarters_of_the_way(error, expected):
     signals = Signals(dots=100, unsure=5)

@@ -1,10 +1,15 @@
 import json
+import re
 import shutil
 
 import pytest
 
 import dotcount
-from dotcount.models.folder import SHIPPED
+from dotcount.counting import demo
+from dotcount.models.folder import SHIPPED, ModelFolder
+from dotcount.models.hub import DownloadError, HubFile
+
+FILES = ["weights.safetensors", "network.onnx", "model.json"]
 
 
 @pytest.fixture
@@ -17,10 +22,10 @@ def test_an_unknown_model_lists_the_known_ones():
         dotcount.load("people")
 
 
-@pytest.mark.parametrize("name", ["weights.safetensors", "network.onnx", "model.json"])
+@pytest.mark.parametrize("name", [*FILES, *(f"near/{name}" for name in FILES)])
 def test_a_damaged_file_is_named(folder, name):
     (folder / name).write_bytes((folder / name).read_bytes()[:-20])
-    with pytest.raises(dotcount.DotcountError, match=name):
+    with pytest.raises(dotcount.DotcountError, match=re.escape(str(folder / name))):
         dotcount.load(folder)
 
 
@@ -32,4 +37,35 @@ def test_a_newer_format_asks_for_an_upgrade(folder):
 
 @pytest.mark.parametrize("name", SHIPPED)
 def test_a_shipped_model_is_within_its_size_limit(name):
-    assert sum(file.stat().st_size for file in SHIPPED[name].iterdir()) < 25e6
+    assert sum(file.stat().st_size for file in SHIPPED[name].rglob("*")) < 25e6
+
+
+@pytest.fixture
+def go_offline(monkeypatch):
+    attempts = []
+
+    def read(_):
+        attempts.append(1)
+        raise DownloadError("cannot be downloaded")
+
+    return lambda: monkeypatch.setattr(HubFile, "read", read) or attempts
+
+
+def test_crowd_counts_with_no_download_and_says_so_on_each_count(go_offline, caplog):
+    attempts, crowd = go_offline(), dotcount.load("crowd")
+    assert not attempts
+    for _ in range(2):
+        assert "no_backbone" in crowd.count(demo.PHOTO).warning_codes
+    assert len(attempts) == caplog.text.count("cannot be downloaded") == 1
+
+
+def test_a_fetched_crowd_model_and_its_copies_have_their_near_network(cli, go_offline, tmp_path):
+    assert cli("models", "fetch", "crowd", "--to", tmp_path / "whole")[0] == 0
+    attempts, whole = go_offline(), ModelFolder.find(tmp_path / "whole")
+    result = dotcount.load(whole.path).count(demo.PHOTO)
+    assert (result.count, result.warning_codes, attempts) == (0, (), [])
+    assert whole.as_stored() == whole.whole()
+    assert whole.manifest == ModelFolder.find("crowd").manifest
+    assert {*whole.whole()} - {*ModelFolder.find("crowd").as_stored()} == {
+        "near/backbone.safetensors"
+    }

@@ -57,10 +57,10 @@ def test_each_crop_has_its_own_weight_in_the_poisson_term():
 
 def test_a_sparse_crop_weighs_more_and_its_weight_is_not_trained():
     counts = torch.tensor([0.0, 0.25, 1.12], requires_grad=True).view(3, 1, 1).expand(3, 2, 2)
-    weights = count_loss.crop_weights(counts, 0.5)
+    weights = count_loss.crop_weights(counts, 0.5, 0.04)
     assert weights.tolist() == pytest.approx([(0.29 / 0.04) ** 0.5, 1, 0.5])
     assert not weights.requires_grad
-    assert count_loss.crop_weights(counts, 0).tolist() == [1, 1, 1]
+    assert count_loss.crop_weights(counts, 0, 0.04).tolist() == [1, 1, 1]
 
 
 def test_the_parts_of_a_cell_go_row_by_row_and_blurring_keeps_their_number():

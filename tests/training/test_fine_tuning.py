@@ -201,11 +201,6 @@ def test_only_a_long_fine_tune_reaches_its_full_rate(preset, steps, peak):
     assert max(factors) == pytest.approx(peak, abs=0.01)
 
 
-def test_a_fine_tuned_crowd_model_counts_heads_of_which_it_is_not_yet_sure():
-    parent = with_settings(load_preset("crowd"), {"counting.presence_score": 0.45})
-    assert fine_tuning_config(parent).counting.presence_score == 0
-
-
 def test_fine_tuning_keeps_the_colours_and_directions_that_may_tell_kinds_apart():
     data = fine_tuning_config(with_settings(load_preset("objects"), {"data.turn_share": 1})).data
     assert (data.recolour_share, data.grey_share, data.turn_share) == (0, 0, 0)

@@ -1,4 +1,4 @@
-"""Crops for heads of any size and cameras of any quality, and a network that grows for them."""
+"""Crops for heads of any size and cameras of any quality."""
 
 import numpy as np
 import pytest
@@ -8,14 +8,12 @@ from dotcount.core.datasets import Sample
 from dotcount.core.geometry import boxes_around, sides
 from dotcount.core.objects import Objects
 from dotcount.models.caapn.config import CaapnLoss
-from dotcount.nets.build import new_network
 from dotcount.training.augment import degrade
 from dotcount.training.caapn.count_loss import part_map
 from dotcount.training.caapn.crops import CropSampler
 from dotcount.training.caapn.locating_loss import head_slack, locating_loss
 from dotcount.training.presets import load_preset, with_settings
 from dotcount.training.sources import Sources
-from helpers import TINY
 from helpers.engines import spots
 
 HEADS = np.array([(200.0, 300), (500, 500), (900, 700)])
@@ -62,19 +60,3 @@ def test_a_large_head_may_be_marked_farther_off():
     parts = part_map(np.array([[10.0, 10], [58, 10]]), 2, 5, detail=4, sigma=np.array([1.0, 4]))
     assert [parts[:, :2].sum(), parts[:, 2:].sum()] == pytest.approx([1, 1])
     assert parts[:, :2].max() > 3 * parts[:, 2:].max()
-
-
-def test_a_network_that_grows_a_coarse_level_answers_as_it_did_and_can_train_it():
-    torch.manual_seed(0)
-    plain = with_settings(load_preset("crowd"), TINY["crowd"])
-    grown = with_settings(plain, {"network.coarse_depth": 2})
-    assert grown.network.can_start_from(plain.network)
-    assert not plain.network.can_start_from(grown.network)
-    assert (plain.size_multiple, grown.size_multiple) == (16, 32)
-    parent, child = new_network(plain).eval(), new_network(grown).eval()
-    child.load_state_dict(child.growth() | parent.state_dict())
-    pixels = torch.randint(0, 256, (1, 64, 96, 3), dtype=torch.uint8)
-    output = child(pixels)
-    torch.testing.assert_close(output, parent(pixels))
-    output.counts.sum().backward()
-    assert child.pyramid.coarse[-1].weight.grad.abs().sum() > 0

@@ -38,5 +38,5 @@ def fetch(
     from dotcount.models.folder import ModelFolder, write_new_model
 
     source = ModelFolder.find(model)
-    write_new_model(to, source.manifest, source.read_files())
+    write_new_model(to, source.manifest, source.whole())
     announce_model(to)

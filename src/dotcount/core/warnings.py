@@ -12,6 +12,7 @@ WarningCode = Literal[
     "indistinct",
     "large_error",
     "merged",
+    "no_backbone",
     "pages_left_out",
     "too_dense",
     "too_small",

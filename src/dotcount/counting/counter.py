@@ -18,9 +18,10 @@ from dotcount.counting.streaming import ErrorHandler, stream_results
 from dotcount.counting.tasks import CountOptions
 from dotcount.io.images import ImageSource, read_picture
 from dotcount.io.region_plan import NamedOutlines, Outlines, RegionPlan
+from dotcount.models.caapn.cascade import Cascade, NearLoader
 from dotcount.models.engines import Engine
 from dotcount.models.folder import ModelFolder
-from dotcount.models.loading import Model, load_engine, require_points
+from dotcount.models.loading import Model, load_engine, near_loader, require_points
 from dotcount.models.registry import Config, method_for
 from dotcount.models.rescorer import Rescorer
 
@@ -38,8 +39,10 @@ class Counter:
         rescorer: Rescorer | None = None,
         error_model: ErrorModel | None = None,
         refined_error_model: ErrorModel | None = None,
+        near: NearLoader | None = None,
     ) -> None:
         method = method_for(config, engine)
+        method = Cascade(method, near) if near else method
         self._model = Model(config, method, defaults, rescorer, error_model, refined_error_model)
 
     @property
@@ -190,6 +193,7 @@ def counter_of(folder: ModelFolder, runtime: Runtime | None = None) -> Counter:
         manifest.rescorer,
         manifest.error_model,
         manifest.refined_error_model,
+        near_loader(folder, runtime),
     )
 
 

@@ -29,9 +29,9 @@ def select(
     if measuring.limits_size:
         outlines = objects.data["outlines"][passes]
         kept[passes] &= measuring.within_limits(outlines, proposals.pixel_size)
-    signals = signals_of(objects[kept], sensitivity) if proposals.has_boxes else None
+    signals = signals_of(objects[kept], sensitivity)
     expected, doubts = None, proposals.warnings
-    if signals and (model := proposals.error_model):
+    if model := proposals.error_model:
         expected = model.expected(signals)
         doubts += model.warnings(expected, signals.dots)
     return Result(

@@ -25,8 +25,8 @@ TOLERANCE = 2e-3
 def export_model(model: str | os.PathLike[str], out: Path) -> None:
     """Write a whole, freshly traced and verified copy of a model to a new folder."""
     source = ModelFolder.find(model)
-    files = source.read_files()
-    write_new_model(out, source.manifest, files | trace_graphs(source.manifest.config, files))
+    graphs = trace_graphs(source.manifest.config, source.read_files())
+    write_new_model(out, source.manifest, source.whole() | graphs)
 
 
 def trace_graphs(

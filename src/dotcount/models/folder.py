@@ -24,6 +24,9 @@ from dotcount.models.manifest import (
 from dotcount.models.registry import Config
 
 SHIPPED = {name: Path(__file__).parents[1] / "weights" / name for name in ("objects", "crowd")}
+NEAR = "near"
+"""A crowd model may hold a second one in a folder of this name."""
+_NEAR_MANIFEST = f"{NEAR}/{MANIFEST_FILE}"
 _REMEDY = "fetch, copy or train the model again"
 
 
@@ -54,10 +57,33 @@ class ModelFolder:
             raise ModelError(f"{file}: written by a newer dotcount; upgrade to use it")
         return cls(path, read_json(file, Manifest, expected))
 
+    def near(self) -> Self | None:
+        """The model that counts for this one where there is no plain crowd, if it has one."""
+        if not (sha256 := self.manifest.sha256.get(_NEAR_MANIFEST)):
+            return None
+        self._read(_NEAR_MANIFEST, sha256)
+        return self.find(self.path / NEAR)
+
     @raised_as(ModelError)
     def read_files(self) -> dict[str, bytes]:
-        """All that it takes to run the model, checked against the hashes."""
+        """All that it takes to run its own network, checked against the hashes."""
         return with_backbone(self.manifest.config, self.own_files() | self.stored_backbone())
+
+    def whole(self) -> dict[str, bytes]:
+        """The files of a copy that needs no download."""
+        near = self.near()
+        return self.read_files() | (near.as_near(near.read_files()) if near else {})
+
+    def as_stored(self) -> dict[str, bytes]:
+        """The files of a copy that holds a hub backbone only where this folder does."""
+        near = self.near()
+        further = near.as_near(near.as_stored()) if near else {}
+        return self.own_files() | self.stored_backbone() | further
+
+    def as_near(self, files: Mapping[str, bytes]) -> dict[str, bytes]:
+        """Its manifest and `files`, by their names in a folder whose near model it is."""
+        files = {**files, MANIFEST_FILE: read_bytes(self.path / MANIFEST_FILE)}
+        return {f"{NEAR}/{name}": content for name, content in files.items()}
 
     def own_files(self) -> dict[str, bytes]:
         """The weights and graphs, without any hub backbone."""
@@ -95,7 +121,8 @@ def write_model(folder: Path, manifest: Manifest, files: Mapping[str, bytes]) ->
     """Write a model's files into `folder`, and last the manifest that vouches for them."""
     for name, content in files.items():
         write_bytes(folder / name, content)
-    hashes = {n: hashlib.sha256(c).hexdigest() for n, c in files.items() if n != BACKBONE_FILE}
+    own = (name for name in files if not name.endswith(BACKBONE_FILE))
+    hashes = {name: hashlib.sha256(files[name]).hexdigest() for name in own}
     text = manifest.model_copy(update={"sha256": hashes}).model_dump_json(indent=2)
     write_bytes(folder / MANIFEST_FILE, f"{text}\n".encode())
 

@@ -12,6 +12,10 @@ DINOV2_SMALL = "facebook/dinov2-small"
 _DISK_ERRORS = (errno.EACCES, errno.EDQUOT, errno.ENOSPC, errno.ENOTDIR, errno.EROFS)
 
 
+class DownloadError(ModelError):
+    """A backbone is not in the cache, and cannot be had from the hub."""
+
+
 @dataclass(frozen=True)
 class HubFile:
     """A file on Hugging Face, pinned by its commit and its hash."""
@@ -40,7 +44,7 @@ class HubFile:
                 return content
         content = read_bytes(self._download(replace=any(isinstance(c, str) for c in copies)))
         if not self._matches(content):
-            raise ModelError(
+            raise DownloadError(
                 f"{self.repository}: the download is not the file that the model was trained "
                 "with; try again, or use a folder written by 'dotcount models fetch'"
             )
@@ -59,7 +63,7 @@ class HubFile:
             return Path(hf_hub_download(*name, revision=revision, force_download=replace))
         except Exception as error:  # The hub raises its own, its HTTP client's and the system's.
             cause, remedy = _explain(error)
-            raise ModelError(
+            raise DownloadError(
                 f"{self.repository}: this backbone ({self.megabytes} MB) cannot be downloaded "
                 f"from Hugging Face ({cause}); {remedy}, or give --model a folder written by "
                 "'dotcount models fetch' on another computer"

@@ -1,19 +1,26 @@
 """From a model folder to a method that is ready to run."""
 
+import logging
+import threading
 from dataclasses import dataclass
+from functools import cache
 
 from dotcount.core.error_model import ErrorModel
 from dotcount.core.errors import DotcountError, UsageError
 from dotcount.core.examples import Examples
 from dotcount.core.prompt import Prompt
 from dotcount.core.runtime import Runtime
+from dotcount.models.caapn.cascade import NearLoader
 from dotcount.models.engines import Engine
 from dotcount.models.engines.devices import choose_device
 from dotcount.models.engines.onnx_runtime import OnnxEngine
 from dotcount.models.folder import ModelFolder
+from dotcount.models.hub import DownloadError
 from dotcount.models.method import Method
-from dotcount.models.registry import Config
+from dotcount.models.registry import Config, method_for
 from dotcount.models.rescorer import Rescorer
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -63,6 +70,28 @@ def load_engine(folder: ModelFolder, runtime: Runtime | None = None) -> Engine:
                     "extra module; use --device cpu"
                 ) from None
     return OnnxEngine(config.graphs, files, int8=reduced, threads=runtime.threads)
+
+
+def near_loader(folder: ModelFolder, runtime: Runtime | None = None) -> NearLoader | None:
+    """For a folder with a near model. A dense crowd never needs it, so it loads on first use."""
+    if not (near := folder.near()):
+        return None
+    near.own_files()  # Damage is told at once.
+    loading = threading.Lock()
+
+    @cache
+    def load() -> Method | None:
+        try:
+            return method_for(near.manifest.config, load_engine(near, runtime))
+        except DownloadError as error:
+            log.warning("%s", error)
+            return None
+
+    def load_once() -> Method | None:
+        with loading:
+            return load()
+
+    return load_once
 
 
 def require_points(folder: ModelFolder) -> None:

@@ -1,6 +1,6 @@
 """Settings that both methods have."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import (
     AfterValidator,
@@ -11,6 +11,7 @@ from pydantic import (
     NonNegativeInt,
     PositiveFloat,
     PositiveInt,
+    model_validator,
 )
 
 
@@ -22,6 +23,17 @@ def _ordered(pair: tuple[float, float]) -> tuple[float, float]:
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Range = Annotated[tuple[PositiveFloat, PositiveFloat], AfterValidator(_ordered)]
+
+
+def retired(name: str) -> Any:
+    """A validator that drops a setting which model folders of dotcount 0.1 hold."""
+
+    def drop(stored: object) -> object:
+        if not isinstance(stored, dict):
+            return stored
+        return {key: value for key, value in stored.items() if key != name}
+
+    return model_validator(mode="before")(staticmethod(drop))
 
 
 class Settings(BaseModel):
@@ -86,6 +98,8 @@ class Augmentation(Settings):
     fraction: Annotated[float, Field(gt=0, le=1)] = 1.0
     """The share of the training pictures to use."""
     flip: bool = True
+    turn_share: Share = 0.0
+    """The share of crops from photos that are turned by one, two or three right angles."""
     colour_jitter: Share = 0.0
     recolour_share: Share = 0.0
     """The share of pictures whose colour channels are shuffled."""

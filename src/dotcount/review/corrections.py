@@ -8,8 +8,9 @@ import numpy as np
 from dotcount.core.geometry import Array, contains, in_box, sizes
 from dotcount.core.labels import Box, Point
 from dotcount.core.regions import Regions
+from dotcount.models.pairing import pair
 from dotcount.review.dots import Dots
-from dotcount.review.matching import pair, reach_of
+from dotcount.review.matching import reach_of
 from dotcount.review.pins import ExampleBox, Outline, Pin, places
 
 _DRIFT = 0.25

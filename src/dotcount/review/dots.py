@@ -20,8 +20,9 @@ from dotcount.core.regions import Regions
 from dotcount.core.result import Result
 from dotcount.counting.doubts.signals import signals_of
 from dotcount.counting.selection import passing, select
+from dotcount.models.pairing import pair
 from dotcount.review.doubt import expected_mistakes
-from dotcount.review.matching import pair, reach_of
+from dotcount.review.matching import reach_of
 from dotcount.review.pins import ExampleBox, Outline, Pin, places
 
 _OBJECTS_ACROSS_A_CELL = (12, 8)
@@ -39,7 +40,7 @@ class Tally(NamedTuple):
     by_region: dict[str, int]
     doubt: float
     """The number of mistakes to expect among the proposals that nobody has ruled on."""
-    signals: Signals | None
+    signals: Signals
     """Among the same proposals, if they have boxes."""
 
 
@@ -164,7 +165,7 @@ class Dots:
             by_label=Counter(dot.label or 0 for dot in self.final),
             by_region={name: int(inside.sum()) for name, inside in members.items()},
             doubt=round(expected_mistakes(left, self.sensitivity), 1),
-            signals=signals_of(left.objects, self.sensitivity) if left.has_boxes else None,
+            signals=signals_of(left.objects, self.sensitivity),
         )
 
     @cached_property

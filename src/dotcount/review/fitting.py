@@ -103,7 +103,7 @@ def fit_and_check(
 
 
 def _signals(candidates: Sequence[Objects], sensitivity: float) -> Signals:
-    each = [signals_of(objects[objects.has_box], sensitivity) for objects in candidates]
+    each = [signals_of(objects, sensitivity) for objects in candidates]
     return Signals(*np.sum(each, axis=0).tolist())
 
 

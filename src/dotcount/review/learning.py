@@ -13,7 +13,7 @@ from dotcount.io.datasets.splits import split_samples, subset
 from dotcount.io.files import fingerprint
 from dotcount.io.progress import progress_bar
 from dotcount.models.folder import ModelFolder, write_new_model
-from dotcount.models.loading import load_engine, require_points
+from dotcount.models.loading import load_engine, near_loader, require_points
 from dotcount.models.manifest import LearningRecord
 from dotcount.review.checked import checked_files, kept_samples
 from dotcount.review.fitting import LEAST_OBJECTS, MOST_CANDIDATES, Fit, fit_and_check
@@ -36,7 +36,7 @@ def learn(
     require_points(base)
     config = base.manifest.config
     samples = _samples(dataset, base, object_size)
-    study = Study(Counter(config, load_engine(base, runtime)))
+    study = Study(Counter(config, load_engine(base, runtime), near=near_loader(base, runtime)))
     with progress_bar() as bar:
         task = bar.add_task("Counting", total=len(samples))
         examples = study.examples(samples) if config.takes_examples else None
@@ -72,8 +72,7 @@ def write_learned(
     manifest = base.manifest.model_copy(
         update=changes | {"format_version": 2, "description": "", "measurements": []}
     )
-    files = base.own_files() | base.stored_backbone()
-    write_new_model(out, manifest, files | checked_files(samples, examples))
+    write_new_model(out, manifest, base.as_stored() | checked_files(samples, examples))
 
 
 def _samples(dataset: Dataset, base: ModelFolder, object_size: float | None) -> list[Sample]:

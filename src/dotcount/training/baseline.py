@@ -8,6 +8,7 @@ from typing import Any, Self
 
 from dotcount.core.examples import Examples
 from dotcount.models.folder import ModelFolder, write_model
+from dotcount.models.loading import near_loader
 from dotcount.models.manifest import Manifest
 from dotcount.models.registry import Config
 from dotcount.nets.base import Network
@@ -46,13 +47,13 @@ class Baseline:
         own = self.manifest
         config = config.model_copy(update={"counting": own.config.counting})
         validation = replace(validation, examples=validation.examples and own.examples)
-        return validation.scores(config, network, own.examples, own.rescorer).to_dict()
+        near = near_loader(self.folder)
+        return validation.scores(config, network, own.examples, own.rescorer, near).to_dict()
 
     def write(self, out: Path, trained: Manifest) -> None:
         """Its own weights and graphs, with the record of the run that did not beat them."""
-        files = self.folder.own_files() | self.folder.stored_backbone()
         record = {"training": trained.training, "measurements": trained.measurements}
-        write_model(out, self.manifest.model_copy(update=record), files)
+        write_model(out, self.manifest.model_copy(update=record), self.folder.as_stored())
 
 
 def beats(scores: Mapping[str, Any], baseline: Mapping[str, Any]) -> bool:

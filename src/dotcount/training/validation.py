@@ -12,6 +12,7 @@ from dotcount.counting.counter import Counter
 from dotcount.evaluation.queries import queries_by_label, with_absent_labels
 from dotcount.evaluation.radii import NoRadiusError
 from dotcount.evaluation.scoring import Answer, Scores, ask, score
+from dotcount.models.caapn.cascade import NearLoader
 from dotcount.models.registry import Config
 from dotcount.models.rescorer import Rescorer
 from dotcount.nets.base import Network
@@ -55,9 +56,11 @@ class Validation:
         network: Network,
         defaults: Examples | None = None,
         rescorer: Rescorer | None = None,
+        near: NearLoader | None = None,
     ) -> Scores:
         """Processes that train together share out the pictures, and each gets the whole score."""
-        counter, samples = Counter(config, TorchEngine(network), defaults, rescorer), self.samples
+        counter = Counter(config, TorchEngine(network), defaults, rescorer, near=near)
+        samples = self.samples
         if torch.distributed.is_initialized():
             rank, processes = torch.distributed.get_rank(), torch.distributed.get_world_size()
             start, stop = (len(samples) * r // processes for r in (rank, rank + 1))

@@ -22,7 +22,7 @@ def trust_in(project: Project, name: str) -> Trust:
     model, warnings = work.count.error_model, work.count.coded_warnings
     if (learned := project.learning.latest).fit and learned.mark == work.count.learned:
         model = learned.fit.refined(model)
-    if not (model and tally and tally.signals and work.status == "open"):
+    if not (model and tally and work.status == "open"):
         return Trust(None, warnings)
     expected = model.expected(tally.signals)
     return Trust(expected, [*warnings, *model.warnings(expected, tally.final)])

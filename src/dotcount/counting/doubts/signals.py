@@ -6,6 +6,7 @@ from scipy.spatial import KDTree
 from dotcount.core.error_model import Signals
 from dotcount.core.geometry import sides
 from dotcount.core.objects import Objects
+from dotcount.models.caapn.doubts import CLOSEST_HEADS
 
 _FAINTEST = 0.95
 """Candidates that need a higher sensitivity say little, and the app does not keep them."""
@@ -15,8 +16,10 @@ _ODD_SIZE = 1.5
 
 
 def signals_of(candidates: Objects, sensitivity: float) -> Signals:
-    """Of candidates with boxes. The sensitivity multiplies each one's odds by its own."""
+    """The sensitivity multiplies the odds of each candidate with a box by its own."""
     needs = candidates.data["needs"]
+    if not candidates.has_box.all():
+        return _of_heads(candidates[needs < max(_FAINTEST, sensitivity)], sensitivity)
     pro, contra = (1 - needs) * sensitivity, needs * (1 - sensitivity)
     chances, counts = pro / (pro + contra), needs < sensitivity
     overlapping = odd_sized = 0
@@ -32,4 +35,16 @@ def signals_of(candidates: Objects, sensitivity: float) -> Signals:
         passed_over=float(chances[~counts & (needs < _FAINTEST)].sum()),
         overlapping=overlapping,
         odd_sized=odd_sized,
+    )
+
+
+def _of_heads(heads: Objects, sensitivity: float) -> Signals:
+    """Their `needs` are only ranks. The focal loss makes scores timid, so they are squared."""
+    counts = heads.data["needs"] < sensitivity
+    gaps = KDTree(heads.points[counts]).query(heads.points[counts], 2)[0][:, 1]
+    return Signals(
+        dots=int(counts.sum()),
+        unsure=float(np.square(1 - heads.scores[counts]).sum()),
+        passed_over=float(np.square(heads.scores[~counts]).sum()),
+        overlapping=int((gaps < CLOSEST_HEADS).sum()),
     )

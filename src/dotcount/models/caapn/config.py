@@ -1,6 +1,5 @@
 """Settings of the crowd counter. Defaults are the paper's where it gives one."""
 
-from itertools import product
 from typing import Any, ClassVar, Literal, Self
 
 from pydantic import NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
@@ -13,6 +12,7 @@ from dotcount.models.settings import (
     Settings,
     Share,
     Tiling,
+    retired,
 )
 
 CELL = 16
@@ -31,11 +31,6 @@ class CaapnNetwork(Settings):
     depth: NonNegativeInt = 2
     residual_blocks: NonNegativeInt = 0
     """After each tower. They start by changing nothing, so a trained model can be given more."""
-    coarse_depth: NonNegativeInt = 0
-    """The convolutions of a further pyramid level above the backbone's last, for large heads.
-
-    It also starts by changing nothing. Not in the paper.
-    """
     anchors: tuple[PositiveInt, ...] = (1, 4, 8)
     """Anchors in a cell at each level."""
     strides: tuple[Stride, ...] = (8, 16, 32)
@@ -60,8 +55,7 @@ class CaapnNetwork(Settings):
 
     def can_start_from(self, parent: Settings) -> bool:
         """Whether a trained network's weights fit this one, which may have further parts."""
-        smaller = product(range(self.residual_blocks + 1), {0, self.coarse_depth})
-        changes = ({"residual_blocks": blocks, "coarse_depth": depth} for blocks, depth in smaller)
+        changes = ({"residual_blocks": blocks} for blocks in range(self.residual_blocks + 1))
         return any(parent == self.model_copy(update=change) for change in changes)
 
     @property
@@ -71,8 +65,7 @@ class CaapnNetwork(Settings):
 
     @property
     def coarsest_stride(self) -> int:
-        above = 2 * self.deepest_stride if self.coarse_depth else CELL
-        return max(above, self.count_stride, *self.strides)
+        return max(CELL, self.count_stride, *self.strides)
 
 
 class CaapnCounting(Tiling):
@@ -98,8 +91,8 @@ class CaapnCounting(Tiling):
 
     Until it is a fifth higher, the picture is also tried turned, enlarged and sharpened.
     """
-    presence_score: Share = 0.0
-    """A picture in which no head scores this has nobody in it, whatever the sensitivity."""
+
+    _migrate = retired("presence_score")
 
     def scale_for(self, size: tuple[int, int]) -> float:
         """The factor that keeps a picture of this size within `longest_side`."""
@@ -135,6 +128,8 @@ class CaapnLoss(Settings):
     """A further weight on the heads found in backgrounds, which are few beside a crowd's."""
     balance: Share = 0.0
     """At 0 every head weighs the same, so dense crops decide the step. At 1, every crop does."""
+    least_density: PositiveFloat = 0.04
+    """In heads a cell. The balance weighs a crop that is sparser than this little more."""
     poisson: NonNegativeFloat = 0.0
     """A Poisson likelihood of the count in each part of a cell, which the paper does not have."""
     poisson_sigma: NonNegativeFloat = 0.0
@@ -180,7 +175,7 @@ class CaapnConfig(Settings):
 
     def fine_tuning_settings(self) -> dict[str, Any]:
         """What changes for a user's own kinds, which have their own sizes and are new to it."""
-        return {"counting.presence_score": 0.0, "data.head_sides": None, "data.mosaic_share": 0.0}
+        return {"data.head_sides": None, "data.mosaic_share": 0.0}
 
     @model_validator(mode="after")
     def _check_crop(self) -> Self:

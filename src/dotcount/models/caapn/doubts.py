@@ -25,7 +25,7 @@ _SMALL_HEAD_SIDE = 14
 """In the network's pixels."""
 _PLACES = 9
 _SEVERAL = 3
-_CLOSEST = 7.5
+CLOSEST_HEADS = 7.5
 """In the picture's pixels. Where the heads that are found lie closer, many more are not."""
 
 
@@ -50,4 +50,4 @@ def are_indistinct(image: Raster, heads: Objects, sure_score: float) -> bool:
         is_tiny = max(image.size) < 1.5 * LEAST_SIDE
         return is_doubtful and is_tiny and not is_blank(image, np.array([0, 0, *image.size]))
     neighbours = KDTree(heads.points).query(heads.points, k=2)[0][:, 1]
-    return is_doubtful or bool(np.median(neighbours) < _CLOSEST)
+    return is_doubtful or bool(np.median(neighbours) < CLOSEST_HEADS)

@@ -43,7 +43,7 @@ class _Pass(NamedTuple):
 
     @property
     def usual(self) -> Objects:
-        """The heads at the neutral sensitivity, which decide the variant and if anyone is there."""
+        """The heads at the neutral sensitivity, which decide the variant."""
         return self.heads[self.heads.data["needs"] < NEUTRAL_SENSITIVITY]
 
 
@@ -56,9 +56,7 @@ class CaapnMethod:
 
     def propose(self, image: Raster, prompt: Prompt, cache: TileCache) -> Proposals:
         _, best, warnings = self._search(image, prompt.scale, cache)
-        is_anyone = best.usual.scores.max(initial=0) >= self.config.counting.presence_score
-        heads = best.heads if is_anyone else best.heads[:0]
-        return Proposals(heads, image.size, (LABEL,), has_boxes=False, warnings=warnings)
+        return Proposals(best.heads, image.size, (LABEL,), has_boxes=False, warnings=warnings)
 
     def describe(self, image: Raster, candidates: Objects, cache: TileCache) -> list[Array]:
         return []  # Its graph gives out no features.
@@ -113,8 +111,9 @@ class CaapnMethod:
         return _Pass(Objects.concatenate(parts).surest_first(), is_crowded)
 
     def _run(self, picture: TiledPicture, variant: Variant, cache: TileCache, tile: Tile) -> Maps:
-        if (maps := cache.get((variant, tile))) is None:
+        key = (self.config.backbone, variant), tile  # A cascade's two networks share the cache.
+        if (maps := cache.get(key)) is None:
             maps = self.engine.run("network", pixels=picture.pixels(tile))
             if len(cache) < _CACHED_TILES:
-                cache[variant, tile] = maps
+                cache[key] = maps
         return maps

@@ -39,6 +39,11 @@ def mean_score(scores: Array) -> float:
     return float(scores.mean()) if len(scores) else 0.0
 
 
+def sureness(scores: Array, sure_score: float) -> float:
+    """It grows with the number of heads that are sure, and with how sure they are."""
+    return float(np.maximum(scores - sure_score, 0).sum())
+
+
 @dataclass(frozen=True)
 class VariantSearch:
     """The search in one picture. It costs nothing more where the first look is trusted."""
@@ -106,4 +111,4 @@ class VariantSearch:
         return max(variants, key=self._sureness)
 
     def _sureness(self, variant: Variant) -> float:
-        return float(np.maximum(self.scores(variant) - self.sure_score, 0).sum())
+        return sureness(self.scores(variant), self.sure_score)

@@ -20,6 +20,7 @@ from dotcount.models.settings import (
     Settings,
     Share,
     Tiling,
+    retired,
 )
 
 
@@ -111,13 +112,7 @@ class SqlnetCounting(Tiling):
     verify: bool = False
     """Let the verifier correct the head's scores. It fits only the head that it learned from."""
 
-    @model_validator(mode="before")
-    @classmethod
-    def _migrate(cls, stored: object) -> object:
-        """Model folders of dotcount 0.1 have the setting of a rule that the verifier replaces."""
-        if not isinstance(stored, dict):
-            return stored
-        return {key: value for key, value in stored.items() if key != "kind_channels"}
+    _migrate = retired("kind_channels")
 
 
 class SqlnetData(Augmentation):
@@ -131,8 +126,6 @@ class SqlnetData(Augmentation):
     """In twins of different pictures, objects differ in size by up to this factor."""
     ground_share: Share = 0.0
     """The share of photos' second twins that are cut anywhere, and so may show only ground."""
-    turn_share: Share = 0.0
-    """The share of crops from photos that are turned by one, two or three right angles."""
     views: PositiveInt | None = None
     """Draw at most this many views, and keep the frozen backbone's features of each on disk."""
     pasted_share: Share = 0.0

@@ -4,22 +4,18 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from dotcount.models.caapn.config import BACKBONE_STRIDE, CELL
-from dotcount.nets.base import conv_block, silent
+from dotcount.nets.base import conv_block
 
 
 class FeaturePyramid(nn.Module):
     """Top-down fusion of backbone maps, whose strides double from each to the next."""
 
-    def __init__(
-        self, channels: dict[int, int], width: int, extra_level: bool, coarse_depth: int
-    ) -> None:
+    def __init__(self, channels: dict[int, int], width: int, extra_level: bool) -> None:
         super().__init__()
         self.laterals = nn.ModuleDict(
             {str(stride): conv_block(count, width, kernel=1) for stride, count in channels.items()}
         )
         self.extra = conv_block(width, width, kernel=4, stride=2) if extra_level else None
-        deepest = channels[max(channels)]
-        self.coarse = coarse_level(deepest, width, coarse_depth) if coarse_depth else None
 
     def forward(self, maps: dict[int, Tensor]) -> dict[int, Tensor]:
         fused: dict[int, Tensor] = {}
@@ -27,22 +23,9 @@ class FeaturePyramid(nn.Module):
             fused[stride] = self.laterals[str(stride)](maps[stride])
             if 2 * stride in fused:
                 fused[stride] = fused[stride] + F.interpolate(fused[2 * stride], scale_factor=2.0)
-            elif self.coarse is not None:
-                above = F.interpolate(self.coarse(maps[stride]), scale_factor=2.0)
-                fused[stride] = fused[stride] + above
         if self.extra is not None:
             fused[2 * BACKBONE_STRIDE] = self.extra(fused[BACKBONE_STRIDE])
         return fused
-
-
-def coarse_level(inputs: int, width: int, depth: int) -> nn.Sequential:
-    """A map at twice the stride, which is zero at first. It has no batch statistics to learn."""
-    halving = nn.Conv2d(inputs, width, 3, stride=2, padding=1)
-    layers: list[nn.Module] = []
-    for layer in (halving, *(nn.Conv2d(width, width, 3, padding=1) for _ in range(depth - 1))):
-        nn.init.kaiming_normal_(layer.weight, nonlinearity="relu")
-        layers += [layer, nn.ReLU(inplace=True)]
-    return nn.Sequential(*layers, silent(nn.Conv2d(width, width, 1)))
 
 
 class ResidualBlock(nn.Module):

@@ -3,12 +3,14 @@
 import math
 from typing import NamedTuple
 
+import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
 from dotcount.core.errors import UsageError
-from dotcount.models.caapn.config import BACKBONE_STRIDE, CaapnConfig
+from dotcount.models.caapn.config import BACKBONE_STRIDE, CELL, CaapnConfig
 from dotcount.nets.backbones import build_backbone
+from dotcount.nets.backbones.dinov2 import PATCH, Dinov2
 from dotcount.nets.base import ExtraModule, Graph, Network, start_near
 from dotcount.nets.caapn.anchor_pyramid import AnchorPyramid
 from dotcount.nets.caapn.feature_pyramid import FeaturePyramid, ResidualBlock, tower
@@ -35,7 +37,7 @@ class Caapn(Network):
     Heads that read the same pyramid map share the tower on it.
     """
 
-    growing_parts = ("blocks.", "pyramid.coarse.")
+    growing_parts = ("blocks.",)
 
     def __init__(
         self, config: CaapnConfig, pretrained: bool, extra: ExtraModule = nn.Identity
@@ -46,6 +48,8 @@ class Caapn(Network):
         deepest = network.deepest_stride
         self.backbone = build_backbone(config.backbone, deepest, pretrained)
         channels = dict(zip(self.backbone.strides, self.backbone.channels, strict=True))
+        if isinstance(self.backbone, Dinov2):
+            channels = {CELL: sum(self.backbone.channels)}
         fused = [stride for stride in (8, 16, 32) if min(read[0], deepest) <= stride <= deepest]
         if not channels.keys() >= set(fused):
             raise UsageError(
@@ -56,7 +60,6 @@ class Caapn(Network):
             {stride: channels[stride] for stride in fused},
             network.width,
             extra_level=read[-1] > BACKBONE_STRIDE,
-            coarse_depth=network.coarse_depth,
         )
         self.towers = nn.ModuleDict(
             {
@@ -80,7 +83,13 @@ class Caapn(Network):
 
     def forward(self, pixels: Tensor) -> CaapnOutput:
         """`pixels` is uint8 [B, H, W, 3]."""
-        maps = self.pyramid(dict(zip(self.backbone.strides, self.backbone(pixels), strict=True)))
+        if isinstance(self.backbone, Dinov2):
+            return self.locate({CELL: torch.cat(self.backbone(on_patches(pixels)), dim=1)})
+        return self.locate(dict(zip(self.backbone.strides, self.backbone(pixels), strict=True)))
+
+    def locate(self, features: dict[int, Tensor]) -> CaapnOutput:
+        """All that follows the backbone, from its maps by stride."""
+        maps = self.pyramid(features)
         grids = {int(s): self.blocks[s](refine(maps[int(s)])) for s, refine in self.towers.items()}
         parts = self.counting(grids[self.config.count_stride]).float()
         parts = F.softplus(parts).permute(0, 2, 3, 1)
@@ -89,3 +98,10 @@ class Caapn(Network):
 
     def graphs(self) -> dict[str, Graph]:
         return {"network": Graph(self, CaapnOutput._fields)}
+
+
+def on_patches(pixels: Tensor) -> Tensor:
+    """[B, H, W, 3], reduced so that each cell becomes one of DINOv2's patches."""
+    size = [side // CELL * PATCH for side in pixels.shape[1:3]]
+    planes = pixels.permute(0, 3, 1, 2).float()
+    return F.interpolate(planes, size, mode="bilinear").permute(0, 2, 3, 1)

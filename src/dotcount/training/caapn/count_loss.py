@@ -10,8 +10,8 @@ from dotcount.core.geometry import Array
 from dotcount.models.caapn.config import CELL
 from dotcount.training.point_maps import point_map
 
-_USUAL_DENSITY, _SPARSE = 0.25, 0.04
-"""In heads a cell: where a crop weighs 1, and where its weight levels off."""
+_USUAL_DENSITY = 0.25
+"""In heads a cell: where a crop weighs 1."""
 
 
 def part_map(points: Array, rows: int, columns: int, detail: int, sigma: Array | float) -> Array:
@@ -63,7 +63,7 @@ def poisson_loss(predicted: Tensor, true: Tensor, weights: Tensor | float = 1.0)
     return (weights * deviance.sum(dim=-1).movedim(0, -1)).mean()
 
 
-def crop_weights(predicted: Tensor, balance: float) -> Tensor:
+def crop_weights(predicted: Tensor, balance: float, least: float) -> Tensor:
     """[B]: more for a sparse crop. Weighing by the true count would teach an undercount."""
     density = predicted.detach().mean(dim=(1, 2))
-    return ((_USUAL_DENSITY + _SPARSE) / (density + _SPARSE)) ** balance
+    return ((_USUAL_DENSITY + least) / (density + least)) ** balance

@@ -90,11 +90,12 @@ class CropSampler:
         window, centre = side / scale, rng.uniform(0, image.size)
         if len(head) and rng.random() < data.focus_share:
             centre = head.points[0] + rng.uniform(-0.5, 0.5, 2) * window
+        turns = rng.integers(1, 4) if data.turn_share and rng.random() < data.turn_share else 0
         crop = AffineCrop(
             centre=clamp_centre(centre, image.size, window),
             size=(side, side),
             scale=scale,
-            degrees=rng.uniform(0, data.rotation),
+            degrees=90 * turns + rng.uniform(0, data.rotation),
             mirrored=data.flip and rng.random() < 0.5,
         )
         moved = crop.objects(heads)

@@ -13,7 +13,7 @@ from torch import Tensor
 from dotcount.core.geometry import Array, cell_corners
 from dotcount.models.caapn.config import CELL, CaapnConfig
 from dotcount.models.caapn.levels import anchor_mask
-from dotcount.nets.caapn.network import Caapn
+from dotcount.nets.caapn.network import Caapn, CaapnOutput
 from dotcount.training.caapn.anchors import learn_anchors
 from dotcount.training.caapn.count_loss import (
     cascade_loss,
@@ -71,7 +71,12 @@ class CaapnTask:
 
     def losses(self, batch: CrowdBatch) -> Losses:
         with mixed_precision(self.config.schedule, batch.pixels.device):
-            counts, logits, offsets, parts = self.network(batch.pixels)
+            output = self.network(batch.pixels)
+        return self.losses_of(output, batch)
+
+    def losses_of(self, output: CaapnOutput, batch: CrowdBatch) -> Losses:
+        """As `losses`, where the network has already run."""
+        counts, logits, offsets, parts = output
         require_finite(counts, logits, offsets)
         _, rows, columns = counts.shape
         points = offsets + offsets.new_tensor(cell_corners(rows, columns, CELL))[:, :, None]
@@ -80,7 +85,7 @@ class CaapnTask:
             locating_loss(logits[i][masks[i]], points[i][masks[i]], true, self.config.loss, slack)
             for i, (true, slack) in enumerate(zip(batch.points, batch.slack, strict=True))
         ]
-        shares = crop_weights(counts, self.config.loss.balance)
+        shares = crop_weights(counts, self.config.loss.balance, self.config.loss.least_density)
         terms = {
             "classification": shares @ torch.stack([loss.classification for loss in locating]),
             "distance": shares @ torch.stack([loss.distance for loss in locating]),

@@ -1,0 +1,103 @@
+"""Two CAAPNs as one method: a quick one for plain crowds, and a slow one for everything else.
+
+The quick network places small heads well, but knows only the cameras that it learned from, and
+takes patterns for crowds. The near network's backbone knows a person from a thing in any picture.
+It sees the whole picture at once, and so loses heads that are small in it.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from dotcount.core.examples import NEUTRAL_SENSITIVITY
+from dotcount.core.geometry import Array, Size, boxes_around, clip_boxes, even_ranks, sizes
+from dotcount.core.objects import Objects
+from dotcount.core.prompt import SCALES, Prompt
+from dotcount.core.proposals import Proposals
+from dotcount.core.warnings import CountWarning
+from dotcount.io.images import Raster
+from dotcount.models.caapn.search import mean_score, sureness
+from dotcount.models.method import Method, TileCache
+from dotcount.models.pairing import pair
+
+NearLoader = Callable[[], Method | None]
+"""Gives the near network, or None if its backbone cannot be had."""
+
+NO_BACKBONE = CountWarning(
+    "no_backbone",
+    "the network for lone people and groups could not be downloaded, "
+    "so people may be missed and things taken for heads",
+)
+
+_SURE, _TRUSTED = 0.5, 0.6
+"""Of the quick network: a head's score, and the mean of a picture's."""
+_PLAIN_CROWD = 9.0
+"""The sureness of about forty clear heads."""
+_CROWD, _LEAST_SHARE = 80, 0.8
+"""Of so many people the near network places few well, and its count is only a floor."""
+_VIEW_PIXELS, _MOST_ENLARGED = 640 * 480, 2.0
+_FAR_SCALE = 0.5
+"""A picture that is reduced further may hold people whom only the quick network sees."""
+_SAME_HEAD = 24
+"""In the near network's pixels."""
+_WINDOWS, _WINDOW_SIDE = 3, 256
+
+
+@dataclass(frozen=True)
+class Cascade:
+    """A `Method` that asks the near network wherever the quick one finds no plain crowd."""
+
+    quick: Method
+    near: NearLoader
+
+    def propose(self, image: Raster, prompt: Prompt, cache: TileCache) -> Proposals:
+        quick = self.quick.propose(image, prompt, cache)
+        heads = _usual(quick)
+        if mean_score(heads.scores) >= _TRUSTED and sureness(heads.scores, _SURE) >= _PLAIN_CROWD:
+            return quick
+        if not (network := self.near()):
+            return replace(quick, warnings=(*quick.warnings, NO_BACKBONE))
+        scale = _view_scale(image.size)
+        near = network.propose(image, Prompt.of(scale=scale), cache)
+        if _CROWD <= len(_usual(near)) <= len(heads) / _LEAST_SHARE:
+            return quick
+        people, others = _placed(near, heads, _SAME_HEAD / scale)
+        if scale < _FAR_SCALE and _are_people(image, others, network):
+            people = Objects.concatenate([people, others]).surest_first()
+        return replace(near, objects=people)
+
+    def describe(self, image: Raster, candidates: Objects, cache: TileCache) -> list[Array]:
+        return self.quick.describe(image, candidates, cache)
+
+
+def _view_scale(size: Size) -> float:
+    """The factor by which the near network sees a picture, so that any takes about as long."""
+    fitting = (_VIEW_PIXELS / (size[0] * size[1])) ** 0.5
+    return float(np.clip(fitting, SCALES[0], _MOST_ENLARGED))
+
+
+def _placed(near: Proposals, heads: Objects, reach: float) -> tuple[Objects, Objects]:
+    """The near network's proposals, moved onto `heads` where they pair, and the other `heads`."""
+    rows, points = np.flatnonzero(near.needs < NEUTRAL_SENSITIVITY), near.objects.points.copy()
+    pairs = pair(points[rows], heads.points, reach)
+    points[rows[[*pairs]]] = heads.points[[*pairs.values()]]
+    is_paired = np.isin(np.arange(len(heads)), [*pairs.values()])
+    return replace(near.objects, points=points), heads[~is_paired]
+
+
+def _are_people(image: Raster, heads: Objects, network: Method) -> bool:
+    """Whether the near network finds most of a few sure heads, each in a window at full size."""
+    points = heads.points[heads.scores > _SURE]
+    points = points[even_ranks(len(points), _WINDOWS)]
+    windows = clip_boxes(boxes_around(points, np.full(2, _WINDOW_SIDE)), image.size).astype(int)
+    confirmed = 0
+    for point, box in zip(points, windows, strict=True):
+        window = image.resize(tuple(sizes(box).tolist()), box=tuple(box.tolist()))
+        found = _usual(network.propose(window, Prompt.of(scale=1), {})).points + box[:2]
+        confirmed += bool((np.linalg.norm(found - point, axis=1) < _SAME_HEAD).any())
+    return 2 * confirmed > len(points)
+
+
+def _usual(proposals: Proposals) -> Objects:
+    return proposals.objects[proposals.needs < NEUTRAL_SENSITIVITY]
