@@ -135,7 +135,8 @@ def test_heads_are_seldom_found_in_fruit_shelves_or_trees(false_heads):
     assert false_heads.mean() <= 0.3
 
 
-@pytest.mark.xfail(reason="see docs/models.md", strict=True)
-@pytest.mark.parametrize("most", [2, 0])
+@pytest.mark.parametrize(
+    "most", [2, pytest.param(0, marks=pytest.mark.xfail(reason="see docs/models.md", strict=True))]
+)
 def test_no_picture_of_fruit_shelves_or_trees_has_more_false_heads(false_heads, most):
     assert false_heads.max() <= most

@@ -134,7 +134,7 @@ def test_false_heads_that_share_a_window_make_one_decoy(decoys):
     assert brightest == [[255, 0, 0], [0, 0, 255]] * 2
 
 
-@pytest.mark.parametrize(("first", "last", "start"), [(1, 10, None), (7, 8, "crowd")])
+@pytest.mark.parametrize(("first", "last", "start"), [(1, 6, None), (5, 6, "crowd")])
 def test_each_stage_goes_on_from_the_last_and_none_runs_twice(
     heads, tmp_path, monkeypatch, first, last, start
 ):

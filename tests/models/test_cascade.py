@@ -1,6 +1,7 @@
 """Which of a crowd model's two networks answers, with stand-ins for both."""
 
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ from dotcount.core.prompt import Prompt
 from dotcount.core.proposals import Proposals
 from dotcount.counting.selection import select
 from dotcount.models.caapn.cascade import Cascade
+from dotcount.models.caapn.variants import Variant
 from helpers.engines import spots
 
 SMALL, LARGE = Image.new("RGB", (640, 480)), (3200, 2400)
@@ -23,8 +25,9 @@ def proposals(image, points, score):
     return Proposals(heads.with_data(needs=np.zeros(len(heads))), image.size, ("person",), False)
 
 
-def finding(points, score=0.8):
-    return SimpleNamespace(propose=lambda image, *_: proposals(image, points, score))
+def finding(points, score=0.8, turns=0):
+    variant = Variant(1, turns)
+    return SimpleNamespace(look=Mock(wraps=lambda im, *_: (variant, proposals(im, points, score))))
 
 
 def count(quick, near, image=SMALL):
@@ -56,7 +59,13 @@ def test_the_near_network_says_who_is_there_and_the_quick_one_where():
     assert result.points.tolist() == [[105, 100], [300, 300]]
 
 
-def near_sighted(image, *_):
+@pytest.mark.parametrize(("heads", "turns"), [(2, 0), (20, 3)])
+def test_only_a_group_tells_the_near_network_which_way_is_up(heads, turns):
+    count(finding(GRID[:heads], turns=3), near := finding([]))
+    assert near.look.call_args.args[-1] == turns
+
+
+def near_sighted(image):
     """Finds one person in the whole picture, and in a window any white spot."""
     if image.size == LARGE:
         return proposals(image, [(2000, 2000)], 0.9)
@@ -67,7 +76,7 @@ def near_sighted(image, *_):
 @pytest.mark.parametrize(("real", "expected"), [(3, 4), (2, 4), (1, 1), (0, 1)])
 def test_far_heads_in_a_large_picture_count_if_most_are_borne_out_close_up(real, expected):
     far = [(30, 30), (1000, 400), (3180, 900)]
-    near = SimpleNamespace(propose=near_sighted)
+    near = SimpleNamespace(look=lambda image, *_: (Variant(1), near_sighted(image)))
     assert count(finding([*far, (2010, 2000)]), near, spots(far[:real], LARGE, 5)).count == expected
 
 

@@ -18,7 +18,7 @@ from dotcount.counting.streaming import ErrorHandler, stream_results
 from dotcount.counting.tasks import CountOptions
 from dotcount.io.images import ImageSource, read_picture
 from dotcount.io.region_plan import NamedOutlines, Outlines, RegionPlan
-from dotcount.models.caapn.cascade import Cascade, NearLoader
+from dotcount.models.caapn.cascade import NearLoader
 from dotcount.models.engines import Engine
 from dotcount.models.folder import ModelFolder
 from dotcount.models.loading import Model, load_engine, near_loader, require_points
@@ -41,8 +41,7 @@ class Counter:
         refined_error_model: ErrorModel | None = None,
         near: NearLoader | None = None,
     ) -> None:
-        method = method_for(config, engine)
-        method = Cascade(method, near) if near else method
+        method = method_for(config, engine, near)
         self._model = Model(config, method, defaults, rescorer, error_model, refined_error_model)
 
     @property

@@ -6,18 +6,20 @@ from dataclasses import dataclass
 from functools import cache
 
 from dotcount.core.error_model import ErrorModel
-from dotcount.core.errors import DotcountError, UsageError
+from dotcount.core.errors import DotcountError, ModelError, UsageError
 from dotcount.core.examples import Examples
 from dotcount.core.prompt import Prompt
 from dotcount.core.runtime import Runtime
 from dotcount.models.caapn.cascade import NearLoader
+from dotcount.models.caapn.config import CaapnConfig
+from dotcount.models.caapn.method import CaapnMethod
 from dotcount.models.engines import Engine
 from dotcount.models.engines.devices import choose_device
 from dotcount.models.engines.onnx_runtime import OnnxEngine
 from dotcount.models.folder import ModelFolder
 from dotcount.models.hub import DownloadError
 from dotcount.models.method import Method
-from dotcount.models.registry import Config, method_for
+from dotcount.models.registry import Config
 from dotcount.models.rescorer import Rescorer
 
 log = logging.getLogger(__name__)
@@ -77,17 +79,19 @@ def near_loader(folder: ModelFolder, runtime: Runtime | None = None) -> NearLoad
     if not (near := folder.near()):
         return None
     near.own_files()  # Damage is told at once.
+    if not isinstance(config := near.manifest.config, CaapnConfig):
+        raise ModelError(f"{near.path}: is not a crowd model; fetch or copy the model again")
     loading = threading.Lock()
 
     @cache
-    def load() -> Method | None:
+    def load() -> CaapnMethod | None:
         try:
-            return method_for(near.manifest.config, load_engine(near, runtime))
+            return CaapnMethod(config, load_engine(near, runtime))
         except DownloadError as error:
             log.warning("%s", error)
             return None
 
-    def load_once() -> Method | None:
+    def load_once() -> CaapnMethod | None:
         with loading:
             return load()
 

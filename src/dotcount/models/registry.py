@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
+from dotcount.models.caapn.cascade import Cascade, NearLoader
 from dotcount.models.caapn.config import CaapnConfig
 from dotcount.models.caapn.method import CaapnMethod
 from dotcount.models.engines import Engine
@@ -21,6 +22,7 @@ _METHODS: dict[str, Callable[[Any, Engine], Method]] = {
 }
 
 
-def method_for(config: Config, engine: Engine) -> Method:
+def method_for(config: Config, engine: Engine, near: NearLoader | None = None) -> Method:
     """The method that a config names, on an engine that runs its network."""
-    return _METHODS[config.architecture](config, engine)
+    method = _METHODS[config.architecture](config, engine)
+    return Cascade(method, near) if near and isinstance(method, CaapnMethod) else method

@@ -17,11 +17,12 @@ from dotcount.core.prompt import SCALES, Prompt
 from dotcount.core.proposals import Proposals
 from dotcount.core.warnings import CountWarning
 from dotcount.io.images import Raster
+from dotcount.models.caapn.method import CaapnMethod
 from dotcount.models.caapn.search import mean_score, sureness
-from dotcount.models.method import Method, TileCache
+from dotcount.models.method import TileCache
 from dotcount.models.pairing import pair
 
-NearLoader = Callable[[], Method | None]
+NearLoader = Callable[[], CaapnMethod | None]
 """Gives the near network, or None if its backbone cannot be had."""
 
 NO_BACKBONE = CountWarning(
@@ -32,8 +33,8 @@ NO_BACKBONE = CountWarning(
 
 _SURE, _TRUSTED = 0.5, 0.6
 """Of the quick network: a head's score, and the mean of a picture's."""
-_PLAIN_CROWD = 9.0
-"""The sureness of about forty clear heads."""
+_PLAIN_CROWD, _TELLS_UP = 9.0, 2.0
+"""The sureness of about forty clear heads, and of the eight that show which way is up."""
 _CROWD, _LEAST_SHARE = 80, 0.8
 """Of so many people the near network places few well, and its count is only a floor."""
 _VIEW_PIXELS, _MOST_ENLARGED = 640 * 480, 2.0
@@ -48,18 +49,19 @@ _WINDOWS, _WINDOW_SIDE = 3, 256
 class Cascade:
     """A `Method` that asks the near network wherever the quick one finds no plain crowd."""
 
-    quick: Method
+    quick: CaapnMethod
     near: NearLoader
 
     def propose(self, image: Raster, prompt: Prompt, cache: TileCache) -> Proposals:
-        quick = self.quick.propose(image, prompt, cache)
+        variant, quick = self.quick.look(image, prompt.scale, cache)
         heads = _usual(quick)
-        if mean_score(heads.scores) >= _TRUSTED and sureness(heads.scores, _SURE) >= _PLAIN_CROWD:
+        certainty = sureness(heads.scores, _SURE)
+        if certainty >= _PLAIN_CROWD and mean_score(heads.scores) >= _TRUSTED:
             return quick
         if not (network := self.near()):
             return replace(quick, warnings=(*quick.warnings, NO_BACKBONE))
         scale = _view_scale(image.size)
-        near = network.propose(image, Prompt.of(scale=scale), cache)
+        _, near = network.look(image, scale, cache, variant.turns * (certainty >= _TELLS_UP))
         if _CROWD <= len(_usual(near)) <= len(heads) / _LEAST_SHARE:
             return quick
         people, others = _placed(near, heads, _SAME_HEAD / scale)
@@ -86,7 +88,7 @@ def _placed(near: Proposals, heads: Objects, reach: float) -> tuple[Objects, Obj
     return replace(near.objects, points=points), heads[~is_paired]
 
 
-def _are_people(image: Raster, heads: Objects, network: Method) -> bool:
+def _are_people(image: Raster, heads: Objects, network: CaapnMethod) -> bool:
     """Whether the near network finds most of a few sure heads, each in a window at full size."""
     points = heads.points[heads.scores > _SURE]
     points = points[even_ranks(len(points), _WINDOWS)]
@@ -94,7 +96,7 @@ def _are_people(image: Raster, heads: Objects, network: Method) -> bool:
     confirmed = 0
     for point, box in zip(points, windows, strict=True):
         window = image.resize(tuple(sizes(box).tolist()), box=tuple(box.tolist()))
-        found = _usual(network.propose(window, Prompt.of(scale=1), {})).points + box[:2]
+        found = _usual(network.look(window, 1, {})[1]).points + box[:2]
         confirmed += bool((np.linalg.norm(found - point, axis=1) < _SAME_HEAD).any())
     return 2 * confirmed > len(points)
 

@@ -12,7 +12,6 @@ from dotcount.core.geometry import Array, Size
 from dotcount.core.objects import Objects
 from dotcount.core.prompt import Prompt
 from dotcount.core.proposals import Proposals
-from dotcount.core.warnings import Warnings
 from dotcount.io.images import Raster
 from dotcount.models.caapn.config import CELL, CaapnConfig
 from dotcount.models.caapn.decoding import LABEL, decode
@@ -55,28 +54,14 @@ class CaapnMethod:
     engine: Engine
 
     def propose(self, image: Raster, prompt: Prompt, cache: TileCache) -> Proposals:
-        _, best, warnings = self._search(image, prompt.scale, cache)
-        return Proposals(best.heads, image.size, (LABEL,), has_boxes=False, warnings=warnings)
+        return self.look(image, prompt.scale, cache)[1]
 
-    def describe(self, image: Raster, candidates: Objects, cache: TileCache) -> list[Array]:
-        return []  # Its graph gives out no features.
-
-    def count_map(self, image: Raster, scale: float | None, size: Size) -> Array:
-        """The heads in the cell that holds each pixel of the picture, shown at `size`."""
-        cache = TileCache()
-        variant = self._search(image, scale, cache)[0]
-        picture = self._tiled(image, variant)
-        run = partial(self._run, picture, variant, cache)
-        cells = picture.stitch(lambda tile: {"counts": run(tile)["counts"]})["counts"]
-        turned = size[::-1] if variant.turns % 2 else size
-        return np.rot90(picture.spread(cells, Image.Resampling.NEAREST, turned), -variant.turns)
-
-    def _search(
-        self, image: Raster, scale: float | None, cache: TileCache
-    ) -> tuple[Variant, _Pass, Warnings]:
-        """The best variant, its heads and the reasons to doubt them. A given scale is kept."""
+    def look(
+        self, image: Raster, scale: float | None, cache: TileCache, turns: int = 0
+    ) -> tuple[Variant, Proposals]:
+        """The best variant, and its heads. A given scale is kept, and so are `turns` with it."""
         look, counting = lru_cache(None)(partial(self._pass, image, cache)), self.config.counting
-        first = Variant(scale or counting.scale_for(image.size))
+        first = Variant(scale or counting.scale_for(image.size), turns)
         places = look(first).usual.points  # Reduced far enough, any picture is sharp.
         search = VariantSearch(
             lambda variant: look(variant).usual.scores,
@@ -92,7 +77,20 @@ class CaapnMethod:
         is_unsure = is_mended and not search.trusts(variant)
         if not warnings and (is_unsure or are_indistinct(image, best.usual, counting.sure_score)):
             warnings = (INDISTINCT,)
-        return variant, best, warnings
+        return variant, Proposals(best.heads, image.size, (LABEL,), False, warnings)
+
+    def describe(self, image: Raster, candidates: Objects, cache: TileCache) -> list[Array]:
+        return []  # Its graph gives out no features.
+
+    def count_map(self, image: Raster, scale: float | None, size: Size) -> Array:
+        """The heads in the cell that holds each pixel of the picture, shown at `size`."""
+        cache = TileCache()
+        variant = self.look(image, scale, cache)[0]
+        picture = self._tiled(image, variant)
+        run = partial(self._run, picture, variant, cache)
+        cells = picture.stitch(lambda tile: {"counts": run(tile)["counts"]})["counts"]
+        turned = size[::-1] if variant.turns % 2 else size
+        return np.rot90(picture.spread(cells, Image.Resampling.NEAREST, turned), -variant.turns)
 
     def _tiled(self, image: Raster, variant: Variant) -> TiledPicture:
         config, varied = self.config, VariedImage(image, variant)
