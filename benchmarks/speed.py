@@ -27,7 +27,7 @@ from operations import multiply_adds
 from dotcount.core.datasets import Sample
 from dotcount.core.geometry import Array
 from dotcount.core.runtime import Runtime
-from dotcount.counting.counter import Counter
+from dotcount.counting.counter import Counter, load_counter
 from dotcount.io.datasets import read_dataset
 from dotcount.io.datasets.splits import split_samples, subset
 from dotcount.io.images import read_image
@@ -40,6 +40,7 @@ from dotcount.training.presets import load_preset, with_settings
 
 CROWD_SIZE = (1024, 768)
 CROWD_PHOTOS = 5
+GROUP_PHOTO, GROUP_SIZE = "objects/coco_boxes/images/000000247917.webp", (640, 480)
 LAUNCHES = 15
 MATRIX_SIDE = 1536
 RELEASE = "be8a369"
@@ -85,6 +86,8 @@ class Model:
         self.name, self._folder, self.seconds = name, ModelFolder.find(name), 0.0
         self.engine = Watched(load_engine(self._folder, runtime))
         self.counter = Counter(self._folder.manifest.config, self.engine)
+        self.whole = partial(load_counter, self._folder, runtime)
+        """Loads it with any near network, which the account leaves out."""
 
     def time(self, work: Callable[[], object]) -> float:
         self.seconds += (taken := seconds(work))
@@ -123,18 +126,26 @@ class Race:
 
 
 @torch.no_grad()
-def race_crowd(crowd: Model, samples: list[Sample]) -> list[Race]:
+def race_crowd(crowd: Model, samples: list[Sample], group: Path) -> list[Race]:
     """The trunk is VGG-16's thirteen convolutions, without the last pooling."""
-    trunk = timm.create_model("vgg16_bn").features[:-1].eval()
-    times = []
-    for sample in samples[:1] + samples:
-        pixels = np.asarray(read_image(sample.image).resize(CROWD_SIZE))
+    trunk, whole = timm.create_model("vgg16_bn").features[:-1].eval(), crowd.whole()
+
+    def race(image: Path, size: tuple[int, int]) -> tuple[float, float]:
+        pixels = np.asarray(read_image(image).resize(size))
         floats = torch.from_numpy(pixels / np.float32(255)).permute(2, 0, 1)[None].contiguous()
-        ours = np.median([crowd.time(partial(crowd.counter.count, pixels)) for _ in range(3)])
-        times.append((ours, seconds(partial(trunk, floats))))
-        if len(times) == 1:
+        ours = np.median([seconds(partial(whole.count, pixels)) for _ in range(3)])
+        return float(ours), seconds(partial(trunk, floats))
+
+    few = [race(group, GROUP_SIZE) for _ in range(4)][1:]
+    dense = [race(sample.image, CROWD_SIZE) for sample in samples]
+    for number, sample in enumerate(samples[:1] + samples):
+        crowd.time(partial(crowd.counter.count, read_image(sample.image).resize(CROWD_SIZE)))
+        if not number:
             crowd.forget()
-    return [Race("`crowd`, 1024x768", "The VGG-16 trunk", times[1:])]
+    return [
+        Race("`crowd`, a dense crowd at 1024x768", "The VGG-16 trunk", dense),
+        Race("`crowd`, ten people at 640x480", "The VGG-16 trunk", few),
+    ]
 
 
 def paper_timer() -> Callable[[Array, Array], float]:
@@ -246,7 +257,7 @@ def main(
     crowd, objects = (Model(n, Runtime("cpu", precision, threads)) for n in ("crowd", "objects"))
     heads = split_samples(read_dataset(data / "ShanghaiTech" / "part_A"), "val")
     things = split_samples(read_dataset(data / "fsc147-sample"), "val")
-    races = race_crowd(crowd, subset(heads, CROWD_PHOTOS))
+    races = race_crowd(crowd, subset(heads, CROWD_PHOTOS), data / GROUP_PHOTO)
     races += race_objects(objects, subset(things, photos))
     matrix_rate = matrix_product_rate()
     accounts = [model.row(matrix_rate) for model in (crowd, objects)]

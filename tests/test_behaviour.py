@@ -110,7 +110,7 @@ def test_a_blurred_crowd_is_doubted(crowd, shared, photo, radius):
     sample = split_samples(read_dataset(shared / "data/ShanghaiTech/part_A"), "val")[photo]
     image = read_image(sample.image)
     # The first is so dense that nearly a third of its heads are missed.
-    assert crowd.count(image).warning_codes == (("indistinct",) if photo == 0 else ())
+    assert crowd.count(image).warning_codes == (("indistinct", "large_error") if photo == 0 else ())
     (warning,) = crowd.count(image.filter(ImageFilter.GaussianBlur(radius))).warnings
     assert "blurred" in warning
 

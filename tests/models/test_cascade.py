@@ -65,6 +65,23 @@ def test_only_a_group_tells_the_near_network_which_way_is_up(heads, turns):
     assert near.look.call_args.args[-1] == turns
 
 
+@pytest.mark.parametrize(
+    ("size", "asked", "scale"),
+    [
+        ((1280, 960), None, 0.5),
+        ((64, 48), None, 2),
+        ((64, 48), 4, 4),
+        ((640, 480), 0.5, 0.5),
+        ((6400, 4800), 1, 0.1),
+        ((640, 480), 4, 2),
+    ],
+)
+def test_the_near_network_takes_a_given_scale_as_far_as_it_can_afford(size, asked, scale):
+    near, image = finding([]), SimpleNamespace(size=size)
+    Cascade(finding([]), lambda: near).propose(image, Prompt.of(scale=asked), {})
+    assert near.look.call_args.args[1] == pytest.approx(scale)
+
+
 def near_sighted(image):
     """Finds one person in the whole picture, and in a window any white spot."""
     if image.size == LARGE:
@@ -78,6 +95,13 @@ def test_far_heads_in_a_large_picture_count_if_most_are_borne_out_close_up(real,
     far = [(30, 30), (1000, 400), (3180, 900)]
     near = SimpleNamespace(look=lambda image, *_: (Variant(1), near_sighted(image)))
     assert count(finding([*far, (2010, 2000)]), near, spots(far[:real], LARGE, 5)).count == expected
+
+
+def test_a_doubtful_crowd_that_shows_only_close_up_is_not_lost():
+    def look(image, *_):
+        return Variant(1), proposals(image, [] if image is SMALL else GRID / 2, 0.9)
+
+    assert count(finding(GRID, 0.55), SimpleNamespace(look=look)).count == len(GRID)
 
 
 def test_without_its_backbone_the_quick_network_answers_with_a_warning():

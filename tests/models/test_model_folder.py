@@ -69,3 +69,14 @@ def test_a_fetched_crowd_model_and_its_copies_have_their_near_network(cli, go_of
     assert {*whole.whole()} - {*ModelFolder.find("crowd").as_stored()} == {
         "near/backbone.safetensors"
     }
+
+
+def test_a_count_with_no_backbone_is_made_again(cli, go_offline, monkeypatch, tmp_path):
+    def codes():
+        (line,) = cli("count", demo.PHOTO, "--model", "crowd", "--json", "--out", tmp_path)[1]
+        return json.loads(line)["warning_codes"]
+
+    go_offline()
+    assert "no_backbone" in codes()
+    monkeypatch.undo()
+    assert codes() == []

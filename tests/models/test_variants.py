@@ -15,6 +15,8 @@ from dotcount.models.caapn.doubts import are_indistinct, usual_edge
 from dotcount.models.caapn.method import CaapnMethod
 from dotcount.models.caapn.search import VariantSearch
 from dotcount.models.caapn.variants import Variant, VariedImage
+from dotcount.models.folder import ModelFolder
+from dotcount.models.loading import load_engine
 from dotcount.training.presets import load_preset
 from helpers.engines import SpotEngine, spots
 
@@ -119,9 +121,16 @@ def test_blur_widens_the_usual_edge_and_a_blank_picture_has_none():
 
 
 @pytest.mark.slow
-def test_the_shipped_model_counts_a_photo_on_its_side_as_it_does_upright(crowd, shared):
+@pytest.mark.parametrize(("has_near", "pixels"), [(False, 0.1), (True, 1)])
+def test_the_shipped_model_counts_a_photo_on_its_side_as_it_does_upright(
+    crowd, shared, has_near, pixels
+):
+    """The near network resizes the picture, which rounds a little differently when turned."""
+    if not has_near:
+        folder = ModelFolder.find("crowd")
+        crowd = Counter(folder.manifest.config, load_engine(folder))
     sample = split_samples(read_dataset(shared / "data/ShanghaiTech/part_A"), "val")[2]
     image = read_image(sample.image).crop((0, 100, 480, 420))
     upright, turned = crowd.count(image), crowd.count(image.rotate(-90, expand=True))
     back = np.column_stack([turned.points[:, 1], image.height - turned.points[:, 0]])
-    assert turned.count == upright.count == true_positives(back, upright.points, 0.1) > 20
+    assert turned.count == upright.count == true_positives(back, upright.points, pixels) > 20

@@ -95,7 +95,7 @@ def test_the_candidates_of_one_object_share_one_unit_by_their_odds(recipes):
 def test_it_learns_to_reject_a_second_kind_among_kinds_that_it_never_saw(recipes, monkeypatch):
     lineups, recipe = recipes
     monkeypatch.setattr(recipe, "_RATE", 0.05)
-    monkeypatch.setattr(recipe, "_WARMUP_STEPS", 5)
+    monkeypatch.setattr("descent._WARMUP_STEPS", 5)
     torch.manual_seed(0)
     verifier = Verifier(CHANNELS, 16)
     recipe.fit(verifier, [lesson(lineups, seed, 8, (1, 1)) for seed in range(8)], epochs=50)

@@ -4,9 +4,10 @@ import logging
 import threading
 from dataclasses import dataclass
 from functools import cache
+from typing import cast
 
 from dotcount.core.error_model import ErrorModel
-from dotcount.core.errors import DotcountError, ModelError, UsageError
+from dotcount.core.errors import DotcountError, UsageError
 from dotcount.core.examples import Examples
 from dotcount.core.prompt import Prompt
 from dotcount.core.runtime import Runtime
@@ -79,8 +80,7 @@ def near_loader(folder: ModelFolder, runtime: Runtime | None = None) -> NearLoad
     if not (near := folder.near()):
         return None
     near.own_files()  # Damage is told at once.
-    if not isinstance(config := near.manifest.config, CaapnConfig):
-        raise ModelError(f"{near.path}: is not a crowd model; fetch or copy the model again")
+    config = cast(CaapnConfig, near.manifest.config)
     loading = threading.Lock()
 
     @cache

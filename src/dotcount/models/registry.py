@@ -1,7 +1,7 @@
 """The methods that there are. Nothing else in counting knows one from another."""
 
 from collections.abc import Callable
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 from pydantic import Field
 
@@ -23,6 +23,9 @@ _METHODS: dict[str, Callable[[Any, Engine], Method]] = {
 
 
 def method_for(config: Config, engine: Engine, near: NearLoader | None = None) -> Method:
-    """The method that a config names, on an engine that runs its network."""
+    """The method that a config names, on an engine that runs its network.
+
+    Only a crowd model has a `near` one.
+    """
     method = _METHODS[config.architecture](config, engine)
-    return Cascade(method, near) if near and isinstance(method, CaapnMethod) else method
+    return Cascade(cast(CaapnMethod, method), near) if near else method

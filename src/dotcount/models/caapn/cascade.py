@@ -1,7 +1,7 @@
 """Two CAAPNs as one method: a quick one for plain crowds, and a slow one for everything else.
 
 The quick network places small heads well, but knows only the cameras that it learned from, and
-takes patterns for crowds. The near network's backbone knows a person from a thing in any picture.
+takes patterns for crowds. The near network's backbone tells people from things far more widely.
 It sees the whole picture at once, and so loses heads that are small in it.
 """
 
@@ -60,23 +60,27 @@ class Cascade:
             return quick
         if not (network := self.near()):
             return replace(quick, warnings=(*quick.warnings, NO_BACKBONE))
-        scale = _view_scale(image.size)
+        scale = _view_scale(image.size, prompt.scale)
         _, near = network.look(image, scale, cache, variant.turns * (certainty >= _TELLS_UP))
         if _CROWD <= len(_usual(near)) <= len(heads) / _LEAST_SHARE:
             return quick
         people, others = _placed(near, heads, _SAME_HEAD / scale)
-        if scale < _FAR_SCALE and _are_people(image, others, network):
-            people = Objects.concatenate([people, others]).surest_first()
-        return replace(near, objects=people)
+        may_be_far = scale < _FAR_SCALE or len(others) >= _CROWD
+        if not (may_be_far and _are_people(image, others, network)):
+            return replace(near, objects=people)
+        warnings = quick.warnings if len(others) > len(people) else near.warnings
+        everyone = Objects.concatenate([people, others]).surest_first()
+        return replace(near, objects=everyone, warnings=warnings)
 
     def describe(self, image: Raster, candidates: Objects, cache: TileCache) -> list[Array]:
         return self.quick.describe(image, candidates, cache)
 
 
-def _view_scale(size: Size) -> float:
-    """The factor by which the near network sees a picture, so that any takes about as long."""
+def _view_scale(size: Size, asked: float | None) -> float:
+    """The near network's. It is slow, so only a request to enlarge gets it more pixels."""
     fitting = (_VIEW_PIXELS / (size[0] * size[1])) ** 0.5
-    return float(np.clip(fitting, SCALES[0], _MOST_ENLARGED))
+    most = fitting * np.clip(asked or 1, 1, _MOST_ENLARGED)
+    return float(np.clip(asked or _MOST_ENLARGED, SCALES[0], max(most, SCALES[0])))
 
 
 def _placed(near: Proposals, heads: Objects, reach: float) -> tuple[Objects, Objects]:
