@@ -26,8 +26,11 @@ def proposals(image, points, score):
 
 
 def finding(points, score=0.8, turns=0):
-    variant = Variant(1, turns)
-    return SimpleNamespace(look=Mock(wraps=lambda im, *_: (variant, proposals(im, points, score))))
+    def look(image, *_):
+        is_window = max(image.size) <= 256
+        return Variant(1, turns), proposals(image, [] if is_window else points, score)
+
+    return SimpleNamespace(look=Mock(wraps=look))
 
 
 def count(quick, near, image=SMALL):
@@ -62,7 +65,7 @@ def test_the_near_network_says_who_is_there_and_the_quick_one_where():
 @pytest.mark.parametrize(("heads", "turns"), [(2, 0), (20, 3)])
 def test_only_a_group_tells_the_near_network_which_way_is_up(heads, turns):
     count(finding(GRID[:heads], turns=3), near := finding([]))
-    assert near.look.call_args.args[-1] == turns
+    assert near.look.call_args_list[0].args[-1] == turns
 
 
 @pytest.mark.parametrize(
@@ -97,11 +100,16 @@ def test_far_heads_in_a_large_picture_count_if_most_are_borne_out_close_up(real,
     assert count(finding([*far, (2010, 2000)]), near, spots(far[:real], LARGE, 5)).count == expected
 
 
-def test_a_doubtful_crowd_that_shows_only_close_up_is_not_lost():
+@pytest.mark.parametrize("heads", [3, 300])
+def test_doubtful_heads_that_show_only_close_up_are_not_lost(heads):
     def look(image, *_):
         return Variant(1), proposals(image, [] if image is SMALL else GRID / 2, 0.9)
 
-    assert count(finding(GRID, 0.55), SimpleNamespace(look=look)).count == len(GRID)
+    assert count(finding(GRID[:heads], 0.55), SimpleNamespace(look=look)).count == heads
+
+
+def test_a_crowd_that_the_quick_network_mostly_misses_is_doubted():
+    assert count(finding(GRID[:50], 0.55), finding(GRID)).warning_codes == ("indistinct",)
 
 
 def test_without_its_backbone_the_quick_network_answers_with_a_warning():

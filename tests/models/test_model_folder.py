@@ -3,11 +3,13 @@ import re
 import shutil
 
 import pytest
+from PIL import Image
 
 import dotcount
 from dotcount.counting import demo
 from dotcount.models.folder import SHIPPED, ModelFolder
 from dotcount.models.hub import DownloadError, HubFile
+from helpers import videos
 
 FILES = ["weights.safetensors", "network.onnx", "model.json"]
 
@@ -71,12 +73,23 @@ def test_a_fetched_crowd_model_and_its_copies_have_their_near_network(cli, go_of
     }
 
 
-def test_a_count_with_no_backbone_is_made_again(cli, go_offline, monkeypatch, tmp_path):
+@pytest.mark.parametrize("name", ["coins.png", "coins.mp4"])
+def test_a_count_with_no_backbone_is_made_again(cli, go_offline, monkeypatch, tmp_path, name):
+    image, path = Image.open(demo.PHOTO).convert("RGB").crop((0, 0, 160, 128)), tmp_path / name
+    image.save(path) if path.suffix == ".png" else videos.write(path, [image])
+
     def codes():
-        (line,) = cli("count", demo.PHOTO, "--model", "crowd", "--json", "--out", tmp_path)[1]
-        return json.loads(line)["warning_codes"]
+        (line,) = cli("count", path, "--model", "crowd", "--json", "--out", tmp_path / "out")[1]
+        return json.loads(line).get("warning_codes", [])
 
     go_offline()
     assert "no_backbone" in codes()
     monkeypatch.undo()
-    assert codes() == []
+    assert "no_backbone" not in codes()
+
+
+def test_learning_with_no_backbone_is_refused(go_offline, disc_set, tmp_path):
+    go_offline()
+    with pytest.raises(dotcount.ModelError, match="cannot be downloaded"):
+        dotcount.learn(disc_set, out=tmp_path / "mine", model="crowd")
+    assert not (tmp_path / "mine").exists()

@@ -166,6 +166,11 @@ class Record(BaseModel):
             self.objects, *size, sought, regions=regions, frame=self.frame, edges=self.edges
         )
 
+    @property
+    def lacked_backbone(self) -> bool:
+        """Such a count is made again, since the download may work by then."""
+        return "no_backbone" in self.warning_codes
+
     def line(self) -> dict[str, Any]:
         """The fields of a `count --json` line, for `json.dumps`."""
         return self.model_dump(exclude_unset=True)

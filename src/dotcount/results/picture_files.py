@@ -47,9 +47,8 @@ class StoredPicture(StoredResult):
     def is_made_from(self, origin: Origin) -> bool:
         """Whether both files are whole, and are what a count of `origin` would give."""
         record = self.read()
-        if not record or "no_backbone" in record.warning_codes:  # It may be there by now.
-            return False
-        return record.origin == origin and is_whole(self.paths[1])
+        is_current = record and record.origin == origin and not record.lacked_backbone
+        return bool(is_current and is_whole(self.paths[1]))
 
     def recall(self, id: PictureId) -> Record:
         """The stored record, under the name that the picture has now."""

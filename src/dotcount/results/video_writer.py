@@ -35,6 +35,10 @@ class VideoWriter:
         is_current = self._before and self._before.origin == origin and self._frames.exists()
         self.source = self._frames if is_current and not self._journal.exists() else self._journal
         """The file that holds the frames counted so far."""
+        if any(record.lacked_backbone for _, record in stored_frames(self.source)):
+            with writing(self._journal):
+                self._journal.unlink(missing_ok=True)
+            self.source = self._journal
         self._open, self._times = ExitStack(), array("d")
         self._counts: dict[str, array[float]] = {}
         self._add_frame: Callable[[Image.Image, float], None] | None = None

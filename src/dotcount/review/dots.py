@@ -41,7 +41,7 @@ class Tally(NamedTuple):
     doubt: float
     """The number of mistakes to expect among the proposals that nobody has ruled on."""
     signals: Signals
-    """Among the same proposals, if they have boxes."""
+    """Among the same proposals."""
 
 
 @dataclass(frozen=True, eq=False)

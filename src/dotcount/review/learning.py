@@ -34,6 +34,8 @@ def learn(
     if os.path.lexists(out) and (not out.is_dir() or any(out.iterdir())):
         raise UsageError(f"{out}: already holds something; name a new or empty folder")
     require_points(base)
+    if near := base.near():
+        near.read_files()  # What is learned without its backbone would not fit the model with it.
     config = base.manifest.config
     samples = _samples(dataset, base, object_size)
     study = Study(Counter(config, load_engine(base, runtime), near=near_loader(base, runtime)))

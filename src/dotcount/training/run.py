@@ -170,6 +170,8 @@ def _write(
     parent: ModelFolder | None,
 ) -> None:
     log.info("Exporting the model and checking it against PyTorch.")
+    if parent and parent.near():
+        log.warning("The new model has no near network, so it suits only pictures like these.")
     config = manifest.config
     kept = {WEIGHTS_FILE: pack_weights(network, config)}
     kept |= parent.stored_backbone() if parent else {}

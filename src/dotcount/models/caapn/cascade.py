@@ -17,6 +17,7 @@ from dotcount.core.prompt import SCALES, Prompt
 from dotcount.core.proposals import Proposals
 from dotcount.core.warnings import CountWarning
 from dotcount.io.images import Raster
+from dotcount.models.caapn.doubts import INDISTINCT
 from dotcount.models.caapn.method import CaapnMethod
 from dotcount.models.caapn.search import mean_score, sureness
 from dotcount.models.method import TileCache
@@ -42,7 +43,7 @@ _FAR_SCALE = 0.5
 """A picture that is reduced further may hold people whom only the quick network sees."""
 _SAME_HEAD = 24
 """In the near network's pixels."""
-_WINDOWS, _WINDOW_SIDE = 3, 256
+_SEVERAL, _WINDOW_SIDE = 3, 256
 
 
 @dataclass(frozen=True)
@@ -62,15 +63,16 @@ class Cascade:
             return replace(quick, warnings=(*quick.warnings, NO_BACKBONE))
         scale = _view_scale(image.size, prompt.scale)
         _, near = network.look(image, scale, cache, variant.turns * (certainty >= _TELLS_UP))
-        if _CROWD <= len(_usual(near)) <= len(heads) / _LEAST_SHARE:
+        if _CROWD <= (found := len(_usual(near))) <= len(heads) / _LEAST_SHARE:
             return quick
         people, others = _placed(near, heads, _SAME_HEAD / scale)
-        may_be_far = scale < _FAR_SCALE or len(others) >= _CROWD
-        if not (may_be_far and _are_people(image, others, network)):
-            return replace(near, objects=people)
-        warnings = quick.warnings if len(others) > len(people) else near.warnings
-        everyone = Objects.concatenate([people, others]).surest_first()
-        return replace(near, objects=everyone, warnings=warnings)
+        may_be_far = scale < _FAR_SCALE or len(others) >= max(_SEVERAL, found / 2)
+        if may_be_far and _are_people(image, others, network):
+            people = Objects.concatenate([people, others]).surest_first()
+        near = replace(near, objects=people)
+        if len(_usual(near)) < _CROWD:
+            return near
+        return replace(near, warnings=quick.warnings or (INDISTINCT,) * (found >= _CROWD))
 
     def describe(self, image: Raster, candidates: Objects, cache: TileCache) -> list[Array]:
         return self.quick.describe(image, candidates, cache)
@@ -95,7 +97,7 @@ def _placed(near: Proposals, heads: Objects, reach: float) -> tuple[Objects, Obj
 def _are_people(image: Raster, heads: Objects, network: CaapnMethod) -> bool:
     """Whether the near network finds most of a few sure heads, each in a window at full size."""
     points = heads.points[heads.scores > _SURE]
-    points = points[even_ranks(len(points), _WINDOWS)]
+    points = points[even_ranks(len(points), _SEVERAL)]
     windows = clip_boxes(boxes_around(points, np.full(2, _WINDOW_SIDE)), image.size).astype(int)
     confirmed = 0
     for point, box in zip(points, windows, strict=True):
