@@ -93,3 +93,8 @@ def test_learning_with_no_backbone_is_refused(go_offline, disc_set, tmp_path):
     with pytest.raises(dotcount.ModelError, match="cannot be downloaded"):
         dotcount.learn(disc_set, out=tmp_path / "mine", model="crowd")
     assert not (tmp_path / "mine").exists()
+
+
+def test_the_card_names_the_sets_that_only_the_near_network_learned_from(cli):
+    card = "\n".join(cli("models")[1]).partition("crowd:")[2]
+    assert "people, hard_hats" in card

@@ -18,10 +18,11 @@ def models(context: typer.Context) -> None:
     from dotcount.models.folder import SHIPPED, ModelFolder
 
     for name in SHIPPED:
-        manifest = ModelFolder.find(name).manifest
+        folder = ModelFolder.find(name)
+        manifest, runs = folder.manifest, [r for each in folder.manifests() for r in each.training]
         emit(f"{name}: {manifest.description}")
-        minutes = sum(run.minutes for run in manifest.training)
-        sets = dict.fromkeys(data for run in manifest.training for data in run.data)
+        minutes = sum(run.minutes for run in runs)
+        sets = dict.fromkeys(data for run in runs for data in run.data)
         emit(f"    Apache-2.0. Trained for {minutes:.0f} minutes on {', '.join(sets)}.")
         for measured in manifest.measurements:
             figures = "MAE {mae:.1f}, F1 {f1:.1f}".format_map(measured.scores)

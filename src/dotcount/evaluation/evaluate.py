@@ -74,7 +74,8 @@ class Evaluation:
     def of_model(self, model: ModelFolder, runtime: Runtime, progress: bool) -> Scores:
         """Count every picture of the split, and score the counts."""
         dataset = read_dataset(*self.data)
-        samples = self._samples(dataset, model.manifest.pictures_seen)
+        seen = {picture for each in model.manifests() for picture in each.pictures_seen}
+        samples = self._samples(dataset, seen)
         counter = counter_of(model, runtime)
         if saved := self._saved(dataset, model):
             samples = with_absent_labels(samples, saved, split_samples(dataset, "all"))

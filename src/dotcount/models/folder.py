@@ -64,6 +64,10 @@ class ModelFolder:
         self._read(_NEAR_MANIFEST, sha256)
         return self.find(self.path / NEAR)
 
+    def manifests(self) -> list[Manifest]:
+        """Its own, and that of any near model."""
+        return [each.manifest for each in (self, self.near()) if each]
+
     @raised_as(ModelError)
     def read_files(self) -> dict[str, bytes]:
         """All that it takes to run its own network, checked against the hashes."""
