@@ -1,5 +1,6 @@
 """Damaged and hostile files get a `DotcountError` of one line, and nothing else."""
 
+import io
 import json
 import random
 import re
@@ -26,7 +27,24 @@ def with_a_value_changed(value, rng):
     return value
 
 
+def rezipped(content, change=lambda _name, member: member):
+    """With one date throughout, or the seeded damage would fall elsewhere in each run."""
+    with (
+        zipfile.ZipFile(io.BytesIO(content)) as old,
+        zipfile.ZipFile(file := io.BytesIO(), "w") as new,
+    ):
+        for name in old.namelist():
+            member = re.sub(rb"[\d-]{10}T[\d:]{8}", b"2020-01-01T00:00:00", old.read(name))
+            new.writestr(zipfile.ZipInfo(name), change(name, member), zipfile.ZIP_DEFLATED)
+    return file.getvalue()
+
+
 def damaged(content, rng):
+    if content.startswith(b"PK"):
+        content = rezipped(content)
+        if rng.random() < 0.5:  # Its checksums catch nearly all damage to the archive itself.
+            part = rng.choice(zipfile.ZipFile(io.BytesIO(content)).namelist())
+            return rezipped(content, lambda name, own: damaged(own, rng) if name == part else own)
     if content.startswith((b"{", b"[")) and rng.random() < 0.8:
         return json.dumps(with_a_value_changed(json.loads(content.splitlines()[0]), rng)).encode()
     start, end = rng.choice(list(re.finditer(rb"[\w.]+|\W", content))).span()
