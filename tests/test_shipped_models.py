@@ -68,6 +68,13 @@ def test_saved_examples_count_another_picture_from_half_to_twice_the_size(object
     assert true_positives(result.points, centres(boxes["disc", "red"]), side / 4) == 8
 
 
+def test_large_saved_examples_find_objects_of_a_fifth_of_their_size(objects, tmp_path):
+    first, boxes = scenes.discs(6, size=(900, 700), side=150)
+    dotcount.save_examples(tmp_path / "discs.examples", first, boxes[:3])
+    second, _ = scenes.discs(60, size=(600, 400), side=30)
+    assert abs(objects.count(second, examples=tmp_path / "discs.examples").count - 60) <= 1
+
+
 @pytest.mark.xfail(reason="see docs/speed.md", raises=AssertionError, strict=True)
 def test_objects_counts_a_real_photo_the_same_whole_and_in_tiles(shared):
     samples = split_samples(read_dataset(shared / "data/fsc147-sample"), "all")

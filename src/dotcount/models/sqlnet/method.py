@@ -84,14 +84,22 @@ class SqlnetMethod:
         """Only saved examples leave the scale in doubt."""
         boxes = prompt.boxes_of(label)
         usual = choose_scale(boxes, image.size, self._counting)
-        first = self._search(self._encoded(image, prompt.scale or usual, cache), prompt, label)
+        scale = prompt.scale or usual
+        best = self._search(self._encoded(image, scale, cache), prompt, label)
         if prompt.scale or self._counting.height or label in prompt.labels:
-            return first
-        seen = first[first.scores > self._counting.threshold]
-        scales = scales_to_retry(usual, sides(seen.boxes), sides(boxes))
-        retries = (self._search(self._encoded(image, s, cache), prompt, label) for s in scales)
-        answers = [each for each in retries if (each.scores > _LEAST_RETRY_SCORE).any()]
-        return max([first, *answers], key=_sureness)
+            return best
+        while True:
+            seen = sides(best.boxes[best.scores > self._counting.threshold])
+            answers = {scale: best}
+            for other in scales_to_retry(scale, usual, seen, sides(boxes)):
+                answer = self._search(self._encoded(image, other, cache), prompt, label)
+                if (answer.scores > _LEAST_RETRY_SCORE).any():
+                    answers[other] = answer
+            # What is too small goes unseen, and leaves the rest of an answer as sure as ever.
+            worth = _evidence if len(seen) and max(answers) > scale else _sureness
+            if (chosen := max(answers, key=lambda each: worth(answers[each]))) == scale:
+                return best
+            scale, best = chosen, answers[chosen]
 
     def _search(self, encoded: EncodedPicture, prompt: Prompt, label: str) -> Objects:
         """With little to go by in this picture, a section's first answer gives further examples."""
@@ -136,6 +144,11 @@ class SqlnetMethod:
         )
 
 
+def _evidence(found: Objects) -> float:
+    """About the number of sure objects."""
+    return float(np.square(found.scores).sum())
+
+
 def _sureness(found: Objects) -> float:
     """Near 1 where the scores are all near 0 or 1."""
-    return float(np.square(found.scores).sum() / (found.scores.sum() + 1))
+    return _evidence(found) / float(found.scores.sum() + 1)

@@ -11,6 +11,7 @@ MAX_ENLARGEMENT = 4.0
 
 _NEAR_ENOUGH = 2**0.5
 """Up to this ratio of sizes, the usual scale is nearer than half or twice it."""
+_FURTHEST = 4
 
 
 def choose_scale(boxes: Array, size: Size, counting: SqlnetCounting) -> float:
@@ -32,13 +33,16 @@ def crop_scale(crop: Crop, usual: float, counting: SqlnetCounting) -> float:
     return own if counting.height or not 0.5 < usual / own < 2 else usual
 
 
-def scales_to_retry(usual: float, seen: Array, saved: Array) -> list[float]:
-    """Other scales for objects that may be from half to twice the size of the saved ones.
+def scales_to_retry(scale: float, usual: float, seen: Array, saved: Array) -> list[float]:
+    """Where to look next for objects that may be from a quarter to four times the saved size.
 
-    `seen` holds the sides of what was found at the usual scale, and `saved` the examples'.
+    `seen` holds the sides of what was found at `scale`, and `saved` the examples'. The search
+    leads away from the `usual` scale, and only its first step may enlarge the picture.
     """
-    larger, smaller = usual / 2, min(usual * 2, MAX_ENLARGEMENT)
+    larger = [scale / 2] if usual / _FURTHEST < scale <= usual else []
+    most = min(_FURTHEST * usual, 1) if scale > usual else MAX_ENLARGEMENT
+    smaller = [min(2 * scale, most)] if usual <= scale < most else []
     if not len(seen):
-        return [larger, smaller]
-    ratio = np.median(seen) / np.median(saved)
-    return [larger] if ratio > _NEAR_ENOUGH else [smaller] if ratio < 1 / _NEAR_ENOUGH else []
+        return larger + smaller if scale == usual else []
+    ratio = np.median(seen) * scale / (np.median(saved) * usual)
+    return larger if ratio > _NEAR_ENOUGH else smaller if ratio < 1 / _NEAR_ENOUGH else []
