@@ -6,7 +6,7 @@ from PIL import Image, ImageDraw
 from scipy.ndimage import center_of_mass
 
 from dotcount.core.datasets import Sample
-from dotcount.core.geometry import inside, sizes
+from dotcount.core.geometry import inside, sides, sizes
 from dotcount.core.objects import Objects
 from dotcount.io.datasets import read_dataset
 from dotcount.models.sqlnet.config import SqlnetData
@@ -23,9 +23,9 @@ from dotcount.training.sqlnet.views import Framing, View, photo_view
 from helpers.engines import spots
 
 
-@given(st.floats(0.3, 2), st.floats(0, 360), st.booleans())
-def test_labels_move_with_the_pixels(scale, degrees, mirrored):
-    crop = AffineCrop(np.array([300, 290]), (96, 80), scale, degrees, mirrored)
+@given(st.floats(0.3, 2), st.floats(0, 360), st.booleans(), st.floats(0.6, 1.6))
+def test_labels_move_with_the_pixels(scale, degrees, mirrored, stretch):
+    crop = AffineCrop(np.array([300, 290]), (96, 80), scale, degrees, mirrored, stretch)
     brightness = np.asarray(crop.picture(spots([(308, 285)], (600, 600), 6)))[..., 0]
     (moved,) = crop.objects(Objects.of([308, 285])).points
     np.testing.assert_allclose(moved, np.add(center_of_mass(brightness)[::-1], 0.5), atol=0.35)
@@ -46,15 +46,29 @@ def framed(sample, framing):
 
 @pytest.mark.parametrize(("degrees", "upright"), [(0, True), (90, False), (180, True)])
 def test_a_turned_photo_keeps_its_boxes_tight(bar, degrees, upright):
-    views = framed(bar, Framing(36, degrees, mirrored=True, anywhere=False))
+    views = framed(bar, Framing(36, degrees, mirrored=True, stretch=1, anywhere=False))
     boxes = np.concatenate([each.objects.boxes for each in views])
     bars = [each.image.point(lambda value: 255 * (value > 160)).getbbox() for each in views]
     np.testing.assert_allclose(boxes, bars, atol=1)
     assert {width < height for width, height in sizes(boxes)} == {upright}
 
 
+@pytest.mark.parametrize(("degrees", "stretch"), [(45, 1), (30, 0.4), (200, 3)])
+def test_a_slanted_photo_keeps_an_ovals_box_tight_and_of_the_size_asked(tmp_path, degrees, stretch):
+    photo = Image.new("L", (900, 900))
+    ImageDraw.Draw(photo).ellipse((435, 420, 464, 479), fill=255)
+    photo.save(tmp_path / "oval.png")
+    objects = Objects.from_boxes((435, 420, 465, 480), ["bar"])
+    framing = Framing(36, degrees, mirrored=False, stretch=stretch, anywhere=False)
+    views = framed(Sample(tmp_path / "oval.png", objects, ("bar",)), framing)
+    boxes = np.concatenate([each.objects.boxes for each in views])
+    ovals = [each.image.point(lambda value: 255 * (value > 160)).getbbox() for each in views]
+    np.testing.assert_allclose(boxes, ovals, atol=2)
+    assert np.median(sides(boxes)) == pytest.approx(36)
+
+
 def test_a_view_cut_anywhere_may_show_only_ground_and_then_has_no_objects(bar):
-    views = framed(bar, Framing(36, 0, mirrored=False, anywhere=True))
+    views = framed(bar, Framing(36, 0, mirrored=False, stretch=1, anywhere=True))
     bare = [each for each in views if np.max(each.image) < 160]
     assert bare
     assert not any(len(each.objects) or each.countable for each in bare)

@@ -6,7 +6,7 @@ from io import BytesIO
 import numpy as np
 from PIL import Image, ImageEnhance, ImageFilter, ImageOps
 
-from dotcount.core.geometry import Array, Size
+from dotcount.core.geometry import Array, Size, boxes_around, centres, sizes
 from dotcount.core.objects import Objects
 from dotcount.io.images import scaled
 from dotcount.models.settings import Augmentation
@@ -20,7 +20,7 @@ def log_uniform(rng: np.random.Generator, low: float, high: float) -> float:
 
 @dataclass(frozen=True)
 class AffineCrop:
-    """A window on a picture, which is scaled, turned and mirrored about its centre."""
+    """A window on a picture, which is scaled, stretched, turned and mirrored about its centre."""
 
     centre: Array
     """In the picture's pixels."""
@@ -28,11 +28,15 @@ class AffineCrop:
     scale: float
     degrees: float = 0.0
     mirrored: bool = False
+    stretch: float = 1.0
+    """The width of what was a square, over its height, before it is turned."""
 
     @property
     def _matrix(self) -> Array:
         cos, sin = np.cos(np.radians(self.degrees)), np.sin(np.radians(self.degrees))
-        return self.scale * np.array([[cos, -sin], [sin, cos]]) * [-1 if self.mirrored else 1, 1]
+        across = self.stretch**0.5
+        axes = [-across if self.mirrored else across, 1 / across]
+        return self.scale * np.array([[cos, -sin], [sin, cos]]) * axes
 
     def picture(self, image: Image.Image) -> Image.Image:
         """The window's pixels."""
@@ -50,9 +54,12 @@ class AffineCrop:
         )
 
     def objects(self, objects: Objects) -> Objects:
-        """The objects in the window's pixels, whether they fall inside it or not."""
-        corners = self._move(objects.boxes[:, [[0, 1], [2, 1], [0, 3], [2, 3]]])
-        boxes = np.concatenate([corners.min(axis=1), corners.max(axis=1)], axis=1)
+        """The objects in the window's pixels, whether they fall inside it or not.
+
+        A box goes round the ellipse in the old one. Round its corners, it would be far too loose.
+        """
+        extents = np.sqrt(sizes(objects.boxes) ** 2 @ self._matrix.T**2)
+        boxes = boxes_around(self._move(centres(objects.boxes)), extents)
         return Objects.of(self._move(objects.points), boxes, objects.labels)
 
     def _move(self, points: Array) -> Array:

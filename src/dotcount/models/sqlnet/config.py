@@ -126,6 +126,10 @@ class SqlnetData(Augmentation):
     """In twins of different pictures, objects differ in size by up to this factor."""
     ground_share: Share = 0.0
     """The share of photos' second twins that are cut anywhere, and so may show only ground."""
+    slant_share: Share = 0.0
+    """The share of photos that are stretched, and turned by any angle, to give long things."""
+    tint_share: Share = 0.0
+    """The share of photos in which a part of one kind gets another colour, and is another kind."""
     views: PositiveInt | None = None
     """Draw at most this many views, and keep the frozen backbone's features of each on disk."""
     pasted_share: Share = 0.0
@@ -198,8 +202,8 @@ class SqlnetConfig(Settings):
         if not self.data.views:
             return {"counting.verify": False}
         # The kinds may differ only in colour or direction, and are to be counted apart.
-        blurring = ("lumped_share", "recolour_share", "grey_share", "turn_share")
-        return {f"data.{name}": 0.0 for name in blurring} | {
+        blurring = ("lumped", "recolour", "grey", "turn", "slant", "tint")
+        return {f"data.{name}_share": 0.0 for name in blurring} | {
             "counting.verify": False,
             "data.views": min(self.data.views, 2000),  # Their features take 2.4 GB of disk.
             "data.twin_share": 0.7,  # Default examples come from other pictures.

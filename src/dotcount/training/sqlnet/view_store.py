@@ -22,6 +22,7 @@ from dotcount.training.precision import mixed_precision
 from dotcount.training.scenes.compose import pasted_view, random_cast
 from dotcount.training.scenes.tissue import Tissue
 from dotcount.training.sources import Sources
+from dotcount.training.sqlnet.tinting import Tint
 from dotcount.training.sqlnet.views import Framing, View, photo_view
 
 _TRIES = 50
@@ -29,6 +30,7 @@ _TISSUE_SHARE = 0.12
 """Of the made-up scenes."""
 _ONE_PICTURE_SHARE = 0.4
 """Of twins. They stand for two tiles of one picture, and the others for two of a folder."""
+_MOST_STRETCH = 3.3
 _QUERY_SETTINGS = {
     "views",
     "examples",
@@ -106,10 +108,11 @@ class ViewStore:
         zoom = data.zoom ** own.triangular(-1, 0, 1) if apart and second else 1.0
         anywhere = second and own.random() < data.ground_share
         if not (data.crop and sources.cutouts and shared.random() < data.pasted_share):
-            pose = own if apart else shared
-            degrees = 90 * int(pose.integers(1, 4)) * (pose.random() < data.turn_share)
-            framing = Framing(side * zoom, degrees, data.flip and pose.random() < 0.5, anywhere)
+            framing = self._framing(side * zoom, anywhere, shared, own if apart else shared)
+            is_tinted = data.tint_share and shared.random() < data.tint_share
+            tint = Tint.random(shared) if is_tinted else None
             view = self._photo_view(framing, apart, shared, own)
+            view = tint.split(view, own) if view and tint else view
         elif shared.random() < _TISSUE_SHARE:
             view = Tissue.random(shared).view(side * zoom, data.crop, own)
         else:
@@ -120,6 +123,17 @@ class ViewStore:
             return None
         image = vary_look(view.image, data, shared)
         return replace(view, image=vary_light(image, data.colour_jitter, own) if apart else image)
+
+    def _framing(
+        self, side: float, anywhere: bool, shared: np.random.Generator, pose: np.random.Generator
+    ) -> Framing:
+        """Twins are stretched alike, so that they show one kind."""
+        data, stretch = self._config.data, 1.0
+        degrees = 90.0 * pose.integers(1, 4) * (pose.random() < data.turn_share)
+        if data.slant_share and shared.random() < data.slant_share:
+            stretch = _MOST_STRETCH ** shared.uniform(-1, 1)
+            degrees = pose.uniform(0, 360)
+        return Framing(side, degrees, data.flip and pose.random() < 0.5, stretch, anywhere)
 
     def _photo_view(
         self, framing: Framing, apart: bool, shared: np.random.Generator, own: np.random.Generator

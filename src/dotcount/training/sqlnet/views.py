@@ -42,9 +42,9 @@ class Framing:
     """How a crop is taken from a photo."""
 
     object_side: float
-    degrees: int
-    """Any but a right angle would loosen the boxes."""
+    degrees: float
     mirrored: bool
+    stretch: float
     anywhere: bool
     """Not round an object, so it may show only ground, as most tiles of a large picture do."""
 
@@ -54,15 +54,17 @@ def photo_view(
 ) -> View:
     """A crop at the scale of the objects of `label`; or the whole photo, as in the paper."""
     image, objects, data = load_as_boxed(sample), boxed_objects(sample), config.data
+    pose = framing.degrees, framing.mirrored, framing.stretch
     if data.crop:
-        boxes = objects.boxes[(objects.labels == label) & (sides(objects.boxes) >= MIN_SIDE)]
-        focus = boxes[rng.integers(len(boxes))]
-        side = sides(focus) ** 0.25 * np.median(sides(boxes)) ** 0.75
+        kind = objects[(objects.labels == label) & (sides(objects.boxes) >= MIN_SIDE)]
+        posed = sides(AffineCrop(np.zeros(2), image.size, 1, *pose).objects(kind).boxes)
+        focus = rng.integers(len(kind))
+        side = posed[focus] ** 0.25 * np.median(posed) ** 0.75
         filling = side * data.crop / max(image.size)  # Any smaller, and the view is mostly padding.
         wanted = max(framing.object_side, min(_LEAST_FILL * filling, data.object_side[1]))
         scale, size = min(wanted / side, MAX_ENLARGEMENT), (data.crop, data.crop)
         window = data.crop / scale
-        near = centres(focus) + rng.uniform(-0.3, 0.3, 2) * window
+        near = centres(kind.boxes[focus]) + rng.uniform(-0.3, 0.3, 2) * window
         centre = rng.random(2) * image.size if framing.anywhere else near
         centre = clamp_centre(centre, image.size, window)
     else:
@@ -70,7 +72,7 @@ def photo_view(
         scale, centre = config.counting.height / image.height, np.divide(image.size, 2)
         width, height = (round_up(round(n * scale), config.size_multiple) for n in image.size)
         size = (width, height)
-    crop = AffineCrop(centre, size, scale, framing.degrees, framing.mirrored)
+    crop = AffineCrop(centre, size, scale, *pose)
     shown = _visible(crop.objects(objects), size)
     return View(crop.picture(image), shown, usable_labels(shown, sample.countable))
 
