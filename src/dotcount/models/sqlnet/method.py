@@ -29,6 +29,8 @@ _SAME_OBJECT = 0.3
 _ENOUGH_BOXES = 2
 _LEAST_RETRY_SCORE = 0.6
 """Another scale needs a candidate this sure, or each would be a new chance of a false one."""
+_CLOSER_FAVOUR = 1.1
+"""What is too small goes unseen, and leaves the rest of an answer as sure as ever."""
 
 
 class SqlnetMethod:
@@ -90,16 +92,16 @@ class SqlnetMethod:
             return best
         while True:
             seen = sides(best.boxes[best.scores > self._counting.threshold])
-            answers = {scale: best}
+            answers = [(_sureness(best), scale, best)]
             for other in scales_to_retry(scale, usual, seen, sides(boxes)):
                 answer = self._search(self._encoded(image, other, cache), prompt, label)
                 if (answer.scores > _LEAST_RETRY_SCORE).any():
-                    answers[other] = answer
-            # What is too small goes unseen, and leaves the rest of an answer as sure as ever.
-            worth = _evidence if len(seen) and max(answers) > scale else _sureness
-            if (chosen := max(answers, key=lambda each: worth(answers[each]))) == scale:
+                    favour = _CLOSER_FAVOUR if len(seen) and other > scale else 1
+                    answers.append((favour * _sureness(answer), other, answer))
+            _, chosen, best = max(answers, key=lambda answer: answer[0])
+            if chosen == scale:
                 return best
-            scale, best = chosen, answers[chosen]
+            scale = chosen
 
     def _search(self, encoded: EncodedPicture, prompt: Prompt, label: str) -> Objects:
         """With little to go by in this picture, a section's first answer gives further examples."""
@@ -144,11 +146,6 @@ class SqlnetMethod:
         )
 
 
-def _evidence(found: Objects) -> float:
-    """About the number of sure objects."""
-    return float(np.square(found.scores).sum())
-
-
 def _sureness(found: Objects) -> float:
     """Near 1 where the scores are all near 0 or 1."""
-    return _evidence(found) / float(found.scores.sum() + 1)
+    return float(np.square(found.scores).sum() / (found.scores.sum() + 1))
