@@ -255,6 +255,22 @@ def test_limits_of_size_hold_for_the_slider_and_make_other_counts_stale(project)
     assert not project.stale()
 
 
+def test_what_limits_of_size_hid_is_not_learned_as_false(project):
+    sides = (26, 18, 26, 26, 18, 26, 26, 26, 26)
+    seeds = [seed(*point, side, side) for point, side in zip(SURE + FAINT, sides, strict=True)]
+    names = [f"lot-{number}.png" for number in range(3)]
+    for name in names:
+        tray(seeds, SIZE).save(project.folder / name)
+    project.rescan()
+    do(project, names[0], measuring.SetLimits(least="22 px", greatest=""))
+    for name in names:
+        project.recount(name)
+        assert do(project, name, CHECK).tally.final == 4
+    do(project, names[0], folder_edits.SetTeaching(teaches=True))
+    before = project.learning.learn()[0].fit.before
+    assert (before.true, before.wrong) == (12, 0)
+
+
 def test_a_file_gives_its_plots_to_the_maps_and_names_the_other_pictures(project, tmp_path, caplog):
     tifffile.imwrite(project.folder / "map.tif", np.zeros(SIZE[::-1], "u1"), extratags=geo_tags())
     project.rescan()

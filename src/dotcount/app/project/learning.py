@@ -8,11 +8,15 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
+from dotcount.app.project.limits import beyond_limits
 from dotcount.app.project.models import Candidates
 from dotcount.app.project.state import FolderSettings, PictureWork
 from dotcount.app.project.syllabus import Syllabus, SyllabusMaker
 from dotcount.core.errors import PictureError
+from dotcount.core.examples import Examples
+from dotcount.core.geometry import Array
 from dotcount.core.objects import Objects
+from dotcount.core.prompt import Prompt
 from dotcount.core.proposals import Proposals
 from dotcount.models.rescorer import Rescorer
 from dotcount.review.dots import Dots
@@ -107,7 +111,8 @@ class FolderLearning:
             for key, name, work, dots in new:
                 with suppress(PictureError):  # Showing it will say why.
                     found = project.models.propose(settings.model, name, examples, keep=False)
-                    kept[key] = _lesson(found, dots, work).to_bytes()
+                    unjudged = self._unjudged(found.proposals, name, work, examples)
+                    kept[key] = _lesson(found, unjudged, dots, work).to_bytes()
             lessons = [Lesson.from_bytes(kept[key]) for key in syllabus.lessons if key in kept]
             learned = Learned.of(syllabus.key, lessons, settings)
             with project.lock:
@@ -115,11 +120,19 @@ class FolderLearning:
                 self.latest = learned
         return learned, settings
 
+    def _unjudged(self, found: Proposals, name: str, work: PictureWork, saved: Examples) -> Array:
+        """Limits of size hid these from the user, so the lack of a dot says nothing of them."""
+        if not (work.count and work.count.limits):
+            return np.zeros(len(found.objects), bool)
+        picture, sensitivity = self._project.pictures.read(name), work.count.sensitivity
+        return beyond_limits(found, work.count.limits, sensitivity, picture, Prompt.of(saved=saved))
 
-def _lesson(found: Candidates, dots: Dots, work: PictureWork) -> Lesson:
+
+def _lesson(found: Candidates, unjudged: Array, dots: Dots, work: PictureWork) -> Lesson:
     numbers = {name: str(number) for number, name in dots.labels.items()}
     candidates = _labelled(found.proposals.objects, {name: name for name in numbers})
-    lesson = Lesson.of(candidates, found.views, dots, work.status == "checked")
+    views = [view[~unjudged] for view in found.views]
+    lesson = Lesson.of(candidates[~unjudged], views, dots, work.status == "checked")
     candidates, true = (_labelled(each, numbers) for each in (lesson.candidates, lesson.true))
     return Lesson(candidates, lesson.views, true).cut_to(_MOST_IN_A_LESSON)
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from dotcount.app.project.state import WIDEST_SENSITIVITY
+from dotcount.core.geometry import Array
 from dotcount.core.measuring import Measuring
 from dotcount.core.prompt import Prompt
 from dotcount.core.proposals import Proposals
@@ -16,21 +17,30 @@ from dotcount.io.images import Picture, Raster
 from dotcount.io.images.refusals import named
 
 
-def within_limits(
+def beyond_limits(
     proposals: Proposals,
     limits: Mapping[str, str],
     sensitivity: float,
     picture: Picture,
     prompt: Prompt,
-) -> Proposals:
-    """Those of a size that counts. At `sensitivity`, they are the ones that a batch keeps."""
+) -> Array:
+    """Which are of a size that does not count. At `sensitivity`, a batch leaves out the same.
+
+    Those that no slider admits are not measured.
+    """
     measuring, image = Measuring.of(**limits), as_counted(picture, prompt)
-    fits = np.zeros(len(proposals.objects), bool)
+    beyond = np.zeros(len(proposals.objects), bool)
     for rows in (passing(proposals, WIDEST_SENSITIVITY), passing(proposals, sensitivity)):
         outlines = with_outlines(proposals.objects[rows], image).data["outlines"]
         with named(picture.path):
-            fits[rows] = measuring.within_limits(outlines, picture.pixel_size)
-    return replace(proposals, objects=proposals.objects[fits])
+            beyond[rows] = ~measuring.within_limits(outlines, picture.pixel_size)
+    return beyond
+
+
+def within_limits(proposals: Proposals, beyond: Array) -> Proposals:
+    """Those that were measured, and are not `beyond` the limits."""
+    kept = passing(proposals, WIDEST_SENSITIVITY) & ~beyond
+    return replace(proposals, objects=proposals.objects[kept])
 
 
 def as_counted(picture: Picture, prompt: Prompt) -> Raster:

@@ -9,7 +9,7 @@ from pathlib import Path
 from dotcount.app.project import following
 from dotcount.app.project.examples import FolderExamples
 from dotcount.app.project.learning import FolderLearning
-from dotcount.app.project.limits import within_limits
+from dotcount.app.project.limits import beyond_limits, within_limits
 from dotcount.app.project.models import ModelCache
 from dotcount.app.project.pictures import PictureFolder, thumbnail
 from dotcount.app.project.proposals import label_numbers, pack, unpack
@@ -259,7 +259,8 @@ class Project:
         if proposals and limits:
             sensitivity = asked.sensitivity or settings.usual(learned.mark)
             picture, prompt = self.pictures.read(name), Prompt.of(saved=examples)
-            proposals = within_limits(proposals, limits, sensitivity, picture, prompt)
+            beyond = beyond_limits(proposals, limits, sensitivity, picture, prompt)
+            proposals = within_limits(proposals, beyond)
         with self.lock:
             work = self.work_on(name)
             if not self.is_due(work):
