@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import compress
+from itertools import chain, compress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -32,13 +32,18 @@ log = logging.getLogger("dotcount")
 NOBODY = -1
 _SEED = 20
 _CROPS = (308, 420, 308, 420, 308, 588)
-_MISLED_REPEATS = 3
+_WIDE_CROP, _PAIRS_TO_A_WIDE = 616, 5
+"""Views of several tiles, across which one kind's features and light drift."""
+_HUDDLES = 7
+_MISLED_REPEATS, _HUDDLED_REPEATS = 3, 2
 _LEAST_DECOY = 14
 """The side of a box, in pixels."""
 _REACH, _NEAR = 1.1, 0.7
 """In halves of an object's box: how far its own candidate may lie, and any further one."""
 VIEWS = {
-    "data.object_side": [28, 46],
+    "data.object_side": [25, 50],
+    "data.tint_share": 0.35,
+    "data.slant_share": 0.15,
     "data.pasted_share": 0.3,
     "data.look_alike_share": 0.65,
     "data.blur_share": 0.15,
@@ -95,28 +100,34 @@ def gather_lessons(
     sources: Sources,
     folder: Path,
     pairs: int,
-) -> list[Lesson]:
-    """Those of `pairs` of twin views. Each pair's are kept in `folder`, and not made again."""
+) -> tuple[list[Lesson], list[Lesson]]:
+    """Those of `pairs` of twin views, and those of some wide ones. They are kept in `folder`."""
     folder.mkdir(parents=True, exist_ok=True)
     weights = tuple(len(samples) ** _SIZE_POWER for samples in sources.sets.values())
     sources, config = replace(sources, weights=weights), with_settings(config, VIEWS)
-    framed = (with_settings(config, {"data.crop": crop}) for crop in _CROPS)
-    stores = [ViewStore(each, sources, network.backbone, _SEED, folder) for each in framed]
-    lessons = []
-    for pair in range(pairs):
+    framed = (with_settings(config, {"data.crop": crop}) for crop in (*_CROPS, _WIDE_CROP))
+    *stores, wide = [ViewStore(each, sources, network.backbone, _SEED, folder) for each in framed]
+    lessons: list[list[Lesson]] = []
+    for pair in range(total := pairs + pairs // _PAIRS_TO_A_WIDE):
         if not (file := folder / f"{pair}.pt").exists():
-            twins = [stores[pair % len(stores)].draw(2 * pair + twin) for twin in (0, 1)]
-            made = _lessons(twins, config, engine, network.encoder.channels, pair)
+            store = stores[pair % len(stores)] if pair < pairs else wide
+            twins = [store.draw(2 * pair + twin) for twin in (0, 1)]
+            made = _lessons(twins, config, engine, network.encoder.channels, pair, store is wide)
             with atomically(file) as scratch:
                 torch.save([(tuple(seen), *answer) for seen, *answer in made], scratch)
-        lessons += [Lesson(Comparison(*seen), *answer) for seen, *answer in torch.load(file)]
+        lessons.append([Lesson(Comparison(*seen), *answer) for seen, *answer in torch.load(file)])
         if not pair % 100:
-            log.info("Pair %d of %d: %d lessons so far.", pair, pairs, len(lessons))
-    return lessons
+            log.info("Pair %d of %d.", pair, total)
+    return [*chain(*lessons[:pairs])], [*chain(*lessons[pairs:])]
 
 
 def _lessons(
-    twins: list[View], config: SqlnetConfig, engine: Engine, channels: list[int], pair: int
+    twins: list[View],
+    config: SqlnetConfig,
+    engine: Engine,
+    channels: list[int],
+    pair: int,
+    is_wide: bool,
 ) -> list[Lesson]:
     """Encoding is the cost, so each view answers several queries."""
     sections = [next(EncodedPicture(v.image, 1, config, engine, {}).sections()) for v in twins]
@@ -136,6 +147,9 @@ def _lessons(
                 owners = torch.from_numpy(owners_of(found, episode.answer.boxes))
                 yield Lesson(Comparison(*small), owners, len(episode.answer))
 
+    if is_wide:
+        queries = _huddled(twins, config.data, np.random.default_rng([_SEED, pair, 9]))
+        return _HUDDLED_REPEATS * [*taught(queries)]
     plain = [*taught(_plain(twins, config.data, np.random.default_rng([_SEED, pair, 7])))]
     misled = [*taught(_misleading(twins, config.data, np.random.default_rng([_SEED, pair, 8])))]
     return plain + _MISLED_REPEATS * misled
@@ -145,6 +159,19 @@ def _plain(twins: list[View], data: SqlnetData, rng: np.random.Generator) -> Ite
     for index, view in enumerate(twins):
         for _ in range(2 + min(3, len(view.countable))):
             yield _Query(index, draw_episode(twins, index, data, True, rng), np.empty((0, 4)))
+
+
+def _huddled(twins: list[View], data: SqlnetData, rng: np.random.Generator) -> Iterator[_Query]:
+    """People box objects that lie side by side, and those share more than their kind does."""
+    data = data.model_copy(update={"twin_share": 0, "absent_share": 0, "lumped_share": 0})
+    for index in (0, 1) * _HUDDLES:
+        episode = draw_episode(twins, index, data, True, rng)
+        kind = episode.answer[(episode.answer.extents >= _LEAST_DECOY / 2).all(axis=1)]
+        if len(kind) > (shown := np.count_nonzero(episode.signs > 0)):
+            corner = twins[index].image.size * rng.random(2)
+            nearest = np.argsort(np.hypot(*(kind.points - corner).T))[:shown]
+            boxes = np.vstack([kind.boxes[nearest], episode.boxes[shown:]])
+            yield _Query(index, replace(episode, boxes=boxes), np.empty((0, 4)))
 
 
 def _misleading(twins: list[View], data: SqlnetData, rng: np.random.Generator) -> Iterator[_Query]:

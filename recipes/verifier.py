@@ -23,16 +23,16 @@ from dotcount.models.manifest import WEIGHTS_FILE, Manifest, TrainingRecord
 from dotcount.models.sqlnet.config import SqlnetConfig
 from dotcount.models.sqlnet.lineup import PEERS
 from dotcount.nets.build import pack_weights, saved_network
-from dotcount.nets.sqlnet.comparison import Comparison
+from dotcount.nets.sqlnet.comparison import Comparison, Widths
 from dotcount.nets.sqlnet.network import Sqlnet
-from dotcount.nets.sqlnet.verifier import Verifier
+from dotcount.nets.sqlnet.verifier import Judge, Verifier
 from dotcount.training.data import gather
 from dotcount.training.presets import load_preset, with_settings
 
 EPOCHS = 2
 """More fit the training kinds better, and the validation sets worse."""
-_SEED = 1
-"""The better of two on the validation sets, where they differ widely among look-alikes."""
+_SEED = 2
+"""The better of two on the validation sets."""
 _RATE = 3e-3
 _BATCH_ROWS = 700
 _LOGIT_NOISE = 1.5
@@ -70,7 +70,7 @@ def targets(logits: Tensor, owners: Tensor) -> Tensor:
     return torch.where(owners == NOBODY, 0, odds / totals[owners - NOBODY])
 
 
-def fit(verifier: Verifier, lessons: Sequence[Lesson], epochs: int) -> int:
+def fit(judge: Judge, lessons: Sequence[Lesson], epochs: int) -> int:
     """Returns the number of steps."""
     rng = np.random.default_rng(_SEED)
     batches = [batch for _ in range(epochs) for batch in _batches(lessons, rng)]
@@ -81,13 +81,13 @@ def fit(verifier: Verifier, lessons: Sequence[Lesson], epochs: int) -> int:
         seen.facts[:, :2] += _LOGIT_NOISE * torch.randn(len(batch), 1).repeat_interleave(rows, 0)
         # A mistake matters more among few objects, though not quite in proportion.
         weights = torch.tensor([(lesson.objects + 8) ** -0.75 / 40 for lesson in batch])
-        logits = verifier.judge(seen)
+        logits = judge(seen)
         return binary_cross_entropy_with_logits(
             logits, targets(logits, owners), weights.repeat_interleave(rows), reduction="sum"
         )
 
-    descend(verifier.requires_grad_(), batches, loss, _RATE)
-    verifier.correction.bias.data += _LEAN
+    descend(judge.requires_grad_(), batches, loss, _RATE)
+    judge.correction.bias.data += _LEAN
     return len(batches)
 
 
@@ -124,12 +124,15 @@ def add_verifier(
     pictures = " ".join(fingerprint(sample.image) for sample in sources.samples)
     origin = hashlib.sha256(repr((source.manifest.sha256, pictures, VIEWS)).encode()).hexdigest()
     folder = out.with_suffix(".lessons") / origin[:16]
-    lessons = gather_lessons(config, network, engine, sources, folder, pairs)
+    narrow, wide = gather_lessons(config, network, engine, sources, folder, pairs)
 
-    torch.manual_seed(_SEED)
     torch.set_flush_denormal(True)
-    network.verifier = Verifier(network.encoder.channels, config.network.verifier_width)
-    start, steps = time.monotonic(), fit(network.verifier, lessons, EPOCHS)
+    channels, width = network.encoder.channels, config.network.verifier_width
+    network.verifier, start, steps = Verifier(channels, width), time.monotonic(), 0
+    for name, lessons in {"strict": narrow, "lenient": narrow + wide}.items():
+        torch.manual_seed(_SEED)
+        setattr(network.verifier, name, judge := Judge(Widths.of(len(channels)), width))
+        steps += fit(judge, lessons, EPOCHS)
     record = TrainingRecord(
         data={name: len(samples) for name, samples in sources.sets.items()},
         pictures=pictures,

@@ -1,6 +1,7 @@
 """The shipped weights, on pictures whose answers are known."""
 
 from concurrent.futures import ThreadPoolExecutor
+from itertools import chain, combinations
 from types import SimpleNamespace
 
 import numpy as np
@@ -36,8 +37,9 @@ def test_objects_counts_the_24_coins_of_a_real_photo_to_within_one(objects):
     assert abs(objects.count(demo.PHOTO, demo.BOXES).count - 24) <= 1
 
 
-def test_two_coins_that_are_much_alike_find_the_others_too(objects):
-    assert objects.count(demo.PHOTO, demo.BOXES[:2]).count == 24
+def test_any_one_or_two_coins_find_all_the_others_however_alike_they_are(objects):
+    scene, picks = objects.encode(demo.PHOTO), [combinations(demo.BOXES, n) for n in (1, 2)]
+    assert [scene.count(boxes).count for boxes in chain(*picks)] == [24] * 6
 
 
 def test_objects_counts_only_the_kind_shown_and_several_labels_at_once(objects):

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from PIL import ImageDraw
 
 from dotcount import Counter, UsageError
-from dotcount.core.geometry import boxes_around
+from dotcount.core.geometry import boxes_around, even_ranks, weighted_ranks
 from dotcount.models.sqlnet.config import SqlnetCounting
 from dotcount.models.sqlnet.descriptors import TONES, describe_boxes
 from dotcount.models.sqlnet.lineup import NEIGHBOURS, PEERS, Lineup
@@ -145,10 +145,38 @@ class Listening(SpotEngine):
 
 
 @pytest.mark.parametrize(
-    ("objects", "boxes", "shown"), [(18, 1, [1, 5]), (3, 1, [1, 3]), (1, 1, [1]), (18, 2, [2])]
+    ("objects", "boxes", "shown"), [(18, 1, [1, 9]), (3, 1, [1, 3]), (1, 1, [1]), (18, 2, [2])]
 )
 def test_a_lone_box_is_joined_by_other_objects_that_it_found(objects, boxes, shown):
     config = load_preset("objects")
     engine = Listening(config)
     result = Counter(config, engine).count(spots(POINTS[:objects], (420, 240), 12), BOXES[:boxes])
     assert (result.count, engine.shown) == (objects, shown)
+
+
+def test_doubtful_finds_are_seldom_taken_for_examples():
+    class DoubtingTheLowest(SpotEngine):
+        def run(self, graph, **inputs):
+            if graph != "head":
+                return super().run(graph, **inputs)
+            maps, self.sizes = super().run(graph, **inputs), inputs["sizes"]
+            is_lowest = np.arange(len(maps["logits"]))[:, None, None] > 9
+            logits = np.where(is_lowest, maps["logits"].clip(max=-0.7), maps["logits"])
+            extents = np.where(is_lowest[..., None], 20, maps["extents"])
+            return maps | {"logits": logits, "extents": extents}
+
+    engine = DoubtingTheLowest(config := load_preset("objects"))
+    Counter(config, engine).count(spots(POINTS, (420, 240), 12), BOXES[:1])
+    assert engine.sizes[:, 0].tolist() == [36] * 9  # By rank alone, three would be 20.
+
+
+@given(st.lists(st.floats(0.09, 1), max_size=40), st.integers(0, 12))
+def test_weighted_ranks_are_distinct_and_miss_nothing_that_outweighs_a_part(weights, most):
+    weights = np.array(weights)
+    ranks = weighted_ranks(weights, most).tolist()
+    assert ranks == sorted({*ranks} & {*range(len(weights))})
+    assert len(ranks) <= most
+    heavy = np.flatnonzero(weights * min(most, len(weights)) > 1.001 * weights.sum())
+    assert {*heavy} <= {*ranks}
+    evenly = weighted_ranks(np.ones(len(weights)), most)
+    np.testing.assert_array_equal(evenly, even_ranks(len(weights), most))

@@ -51,7 +51,7 @@ def lesson(lineups, seed, number, signs=(1, 1, -1)):
 def opinionated():
     torch.manual_seed(0)
     verifier = Verifier(CHANNELS, 16)
-    torch.nn.init.normal_(verifier.correction.weight)
+    torch.nn.init.normal_(verifier.strict.correction.weight)
     return verifier
 
 
@@ -73,8 +73,8 @@ def test_lessons_in_one_batch_do_not_see_each_other(recipes, opinionated):
     lineups, recipe = recipes
     lessons = [lesson(lineups, 0, 3, (1,)), lesson(lineups, 1, 40), lesson(lineups, 2, 1)]
     seen, owners = recipe.joined(lessons)
-    apart = torch.cat([opinionated.judge(each.seen) for each in lessons])
-    torch.testing.assert_close(opinionated.judge(seen), apart, atol=1e-4, rtol=0)
+    apart = torch.cat([opinionated.strict(each.seen) for each in lessons])
+    torch.testing.assert_close(opinionated.strict(seen), apart, atol=1e-4, rtol=0)
     assert owners[owners != lineups.NOBODY].tolist() == list(range(23))
 
 
@@ -98,5 +98,8 @@ def test_it_learns_to_reject_a_second_kind_among_kinds_that_it_never_saw(recipes
     monkeypatch.setattr("descent._WARMUP_STEPS", 5)
     torch.manual_seed(0)
     verifier = Verifier(CHANNELS, 16)
-    recipe.fit(verifier, [lesson(lineups, seed, 8, (1, 1)) for seed in range(8)], epochs=50)
-    assert (logits(verifier, lineup(99, 12, (1, 1))) > 0).tolist() == [True, False] * 6
+    recipe.fit(verifier.strict, [lesson(lineups, seed, 8, (1, 1)) for seed in range(8)], epochs=50)
+    asked = lineup(99, 12, (1, 1))
+    strict = verifier.strict(compare(CHANNELS, *asked)).detach()
+    assert (strict > 0).tolist() == [True, False] * 6
+    torch.testing.assert_close(logits(verifier, asked), (strict + asked.scores[:, 0].logit()) / 2)

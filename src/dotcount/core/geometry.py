@@ -80,3 +80,10 @@ def even_ranks(total: int, most: int) -> Array:
     """The middle index of each of up to `most` equal parts of a sequence."""
     parts = min(most, total)
     return ((np.arange(parts) + 0.5) * total / parts).astype(int)
+
+
+def weighted_ranks(weights: Array, most: int) -> Array:
+    """As `even_ranks`, for parts of equal weight. An index that spans several comes once."""
+    parts = min(most, len(weights))
+    middles = (np.arange(parts) + 0.5) * weights.sum() / parts
+    return np.unique(np.searchsorted(np.cumsum(weights), middles, side="right"))

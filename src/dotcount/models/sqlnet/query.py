@@ -14,6 +14,7 @@ from dotcount.core.geometry import (
     contains,
     even_ranks,
     sizes,
+    weighted_ranks,
 )
 from dotcount.core.objects import Objects
 from dotcount.models.engines import Engine
@@ -29,8 +30,6 @@ _NEGLIGIBLE_SCORE = 0.01
 _LEAST_EXAMPLE_SCORE = 0.3
 _HEAD_SHARE = 0.2
 """Of a verified score, so that a high sensitivity or a correction can bring a look-alike back."""
-_CERTAIN, _MANY, _WAVERING = 0.9, 0.2, 0.03
-"""A score of the head's, a share of such candidates, and a median of the verifier's scores."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +60,7 @@ class LabelQuery:
             return found
         lineup, scores = self.lineup(found[rows], section), found.scores.copy()
         verified = expit(self.engine.run("verifier", **lineup._asdict())["logits"])
-        scores[rows] = _blended(scores[rows], verified, counting.threshold)
+        scores[rows] = _HEAD_SHARE * scores[rows] + (1 - _HEAD_SHARE) * verified
         return replace(found, scores=scores)
 
     def candidates(self, section: Section) -> Objects:
@@ -79,17 +78,17 @@ class LabelQuery:
     def with_found_examples(self, found: Objects, drawn: Array, section: Section) -> Self:
         """Add candidates that show whole and are not among the boxes that were `drawn`.
 
-        They are spread over the ranks, because the surest only repeat what was shown.
+        The surest only repeat what was shown, and a false one would find more of its own kind. So
+        they are spread over the ranks, thinly among the doubtful, and an answer of zero stands.
         """
         counting, size = section.config.counting, section.picture.image.size
-        # A false candidate would find more of its own kind, so an answer of zero stands.
         number = counting.found_examples if (found.scores > counting.threshold).any() else 0
         found = found.surest_first()
-        boxes = found.boxes
-        whole = (np.abs(clip_boxes(boxes, size) - boxes) <= 1).all(axis=1)
+        whole = (np.abs(clip_boxes(found.boxes, size) - found.boxes) <= 1).all(axis=1)
         is_new = ~contains(drawn, found.points).any(axis=0)
-        boxes = boxes[whole & is_new & (found.scores > _LEAST_EXAMPLE_SCORE)]
-        if not (added := [section.example(box) for box in boxes[even_ranks(len(boxes), number)]]):
+        found = found[whole & is_new & (found.scores > _LEAST_EXAMPLE_SCORE)]
+        boxes = found.boxes[weighted_ranks(found.scores**2, number)]
+        if not (added := [section.example(box) for box in boxes]):
             return self
         wanted = np.append(self.wanted, [True] * len(added))
         return replace(self, shown=self.shown + added, wanted=wanted)
@@ -116,14 +115,3 @@ class LabelQuery:
     @property
     def _signs(self) -> Array:
         return np.where(self.wanted, 1, -1).astype(np.float32)
-
-
-def _blended(head: Array, verified: Array, threshold: float) -> Array:
-    """The head's scores stand if the verifier drops many that it is certain of, yet wavers.
-
-    Examples that happen to be much alike make it doubt the rest of their kind in that way.
-    """
-    scores, certain = _HEAD_SHARE * head + (1 - _HEAD_SHARE) * verified, head > _CERTAIN
-    dropped = certain & (scores <= threshold)
-    wavers = dropped.sum() > _MANY * certain.sum() and np.median(verified[dropped]) > _WAVERING
-    return head if wavers else scores

@@ -64,12 +64,11 @@ class _Round(nn.Module):
         return states + self.mlp(states)
 
 
-class Verifier(nn.Module):
-    """Corrects the logits of a `Lineup`'s candidates. Untrained, it changes none."""
+class Judge(nn.Module):
+    """Corrects the logits of candidates, perhaps of several lineups. Untrained, it changes none."""
 
-    def __init__(self, channels: Sequence[int], width: int) -> None:
+    def __init__(self, widths: Widths, width: int) -> None:
         super().__init__()
-        self.channels, widths = channels, Widths.of(len(channels))
         self.facts = nn.Sequential(
             nn.Linear(widths.facts, width), nn.ReLU(), nn.Linear(width, width)
         )
@@ -77,6 +76,21 @@ class Verifier(nn.Module):
         self.norm, self.correction = nn.LayerNorm(width), nn.Linear(width, 1)
         for parameter in self.correction.parameters():
             nn.init.zeros_(parameter)
+
+    def forward(self, seen: Comparison) -> Tensor:
+        states = self.facts(seen.facts)
+        for step in self.rounds:
+            states = step(states, seen)
+        return seen.facts[:, 0] + self.correction(self.norm(states))[:, 0]
+
+
+class Verifier(nn.Module):
+    """The mean of two judges, which learn from different lessons and so err in different ways."""
+
+    def __init__(self, channels: Sequence[int], width: int) -> None:
+        super().__init__()
+        self.channels, widths = channels, Widths.of(len(channels))
+        self.strict, self.lenient = Judge(widths, width), Judge(widths, width)
 
     def forward(
         self,
@@ -91,11 +105,5 @@ class Verifier(nn.Module):
     ) -> tuple[Tensor]:
         """A batch of one `Lineup` -> the logits of its candidates."""
         lineup = descriptors, sizes, signs, candidates, places, scores, peers, neighbours
-        return (self.judge(compare(self.channels, *(part[0] for part in lineup)))[None],)
-
-    def judge(self, seen: Comparison) -> Tensor:
-        """The logits, for candidates that may come from several lineups."""
-        states = self.facts(seen.facts)
-        for step in self.rounds:
-            states = step(states, seen)
-        return seen.facts[:, 0] + self.correction(self.norm(states))[:, 0]
+        seen = compare(self.channels, *(part[0] for part in lineup))
+        return ((self.strict(seen) + self.lenient(seen))[None] / 2,)
