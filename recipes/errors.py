@@ -18,12 +18,12 @@ from folders import open_counts
 from outside_crowds import other_cameras, spoiled
 from trust import Sets, count_group, table
 
-FALSE_ALARMS = 0.07
-"""The share of right counts that get a warning. Other kinds get more, and a fifth is too many."""
+FALSE_ALARMS, CROWD_FALSE_ALARMS = 0.125, 0.07
+"""The share of right counts that get a warning. New kinds may get more, and a fifth is too many."""
 _THRESHOLDS = np.arange(1, 101) / 100
 
 
-def fit(sets: Sets) -> ErrorModel:
+def fit(sets: Sets, false_alarms: float = FALSE_ALARMS) -> ErrorModel:
     """Least squares with no weight below zero, so that no sign of trouble lowers the error.
 
     Errors are taken as shares of their counts, and each set weighs the same.
@@ -34,7 +34,7 @@ def fit(sets: Sets) -> ErrorModel:
     signals, errors = np.array([c.signals for c in counts]), np.array([c.error for c in counts])
     weights = tuple(nnls(signals * rows[:, None], errors * rows)[0].round(3).tolist())
     right = [count for count in counts if count.is_right]
-    allowed = max(FALSE_ALARMS * len(right), sum(count.is_warned for count in right))
+    allowed = max(false_alarms * len(right), sum(count.is_warned for count in right))
     for large in _THRESHOLDS.tolist():
         model = ErrorModel(weights=weights, large=large)
         if sum(count.is_flagged(model) for count in right) <= allowed:
@@ -42,10 +42,10 @@ def fit(sets: Sets) -> ErrorModel:
     return model
 
 
-def fit_into(model: str, sets: Sets) -> None:
+def fit_into(model: str, sets: Sets, false_alarms: float = FALSE_ALARMS) -> None:
     """Write the fit into a model's manifest, and print how it does on each set when left out."""
-    others = {name: fit({n: each for n, each in sets.items() if n != name}) for name in sets}
-    print(table(sets, others), fitted := fit(sets), sep="\n")
+    others = {name: fit({n: sets[n] for n in sets if n != name}, false_alarms) for name in sets}
+    print(table(sets, others), fitted := fit(sets, false_alarms), sep="\n")
     folder = ModelFolder.find(model)
     manifest = folder.manifest.model_copy(update={"error_model": fitted})
     write_bytes(folder.path / MANIFEST_FILE, f"{manifest.model_dump_json(indent=2)}\n".encode())
@@ -55,7 +55,7 @@ def fit_crowd(model: str, data: Path, heads: Path) -> None:
     """On the validation photos of benchmarks/outside_crowds.py, which takes the same folders."""
     counter = dotcount.load(model)
     sets = {**other_cameras(counter, heads, "val"), **spoiled(counter, data, "val")}
-    fit_into(model, sets)
+    fit_into(model, sets, CROWD_FALSE_ALARMS)
 
 
 def main(arguments: list[str] | None = None) -> None:
