@@ -54,6 +54,11 @@ class Rescorer(BaseModel):
             raise ValueError("its weights do not fit its landmarks and labels")
         return self
 
+    def at(self, strength: float) -> Self:
+        """With each change of an object's log-odds times this. Its labels stay as they are."""
+        factors = np.array([strength, *[1] * len(self.labels)], np.float32)
+        return self.model_copy(update={"weights": self.weights * factors})
+
     def __call__(self, candidates: Objects, views: list[Array]) -> Objects:
         """The candidates with new scores, needs and labels, surest first."""
         if not len(candidates):

@@ -26,6 +26,8 @@ _RIDGE, _SLOPE_RIDGE, _BIAS_RIDGE = 0.04, 30.0, 0.3
 _LEAST_SPREAD = 0.02
 _NEWTON_STEPS = 7
 _FOLDS = 3
+_STRENGTHS = (1, 2 / 3, 1 / 3)
+"""Tried in turn. A fit to a few pictures often points the right way, and goes too far."""
 _F1_SLACK = 1.0
 """In points. Where most dots are false, marking nothing has the lower cost, and is no gain."""
 
@@ -92,14 +94,18 @@ def fit_and_check(
     )
     found = [part.candidates for part in parts]
     before, signals = mistakes(found, parts, labels, sensitivity), _signals(found, sensitivity)
-    for fold in range(_FOLDS):
-        if rescorer := fit([p for n, p in enumerate(parts) if n % _FOLDS != fold], labels):
-            found[fold::_FOLDS] = [rescorer(p.candidates, p.views) for p in parts[fold::_FOLDS]]
-    after = mistakes(found, parts, labels)
-    if not after.beats(before):
-        return Fit(None, before, after, signals, len(lessons))
-    signals = _signals(found, NEUTRAL_SENSITIVITY)
-    return Fit(fit(lessons, labels), before, after, signals, len(lessons))
+    rests = ([p for n, p in enumerate(parts) if n % _FOLDS != fold] for fold in range(_FOLDS))
+    rescorers, afters = [fit(rest, labels) for rest in rests], []
+    for strength in _STRENGTHS:
+        for fold, rescorer in enumerate(rescorers):
+            if rescorer:
+                rescore = rescorer.at(strength)
+                found[fold::_FOLDS] = [rescore(p.candidates, p.views) for p in parts[fold::_FOLDS]]
+        afters.append(after := mistakes(found, parts, labels))
+        if after.beats(before) and (whole := fit(lessons, labels)):
+            signals = _signals(found, NEUTRAL_SENSITIVITY)
+            return Fit(whole.at(strength), before, after, signals, len(lessons))
+    return Fit(None, before, afters[0], signals, len(lessons))
 
 
 def _signals(candidates: Sequence[Objects], sensitivity: float) -> Signals:
