@@ -269,6 +269,8 @@ def test_what_limits_of_size_hid_is_not_learned_as_false(project):
     do(project, names[0], folder_edits.SetTeaching(teaches=True))
     before = project.learning.learn()[0].fit.before
     assert (before.true, before.wrong) == (12, 0)
+    do(project, names[0], folder_edits.SetModel(model="crowd"))  # Heads have no size to limit.
+    assert project.learning.learn()[0].fit.before.true == 12
 
 
 def test_a_file_gives_its_plots_to_the_maps_and_names_the_other_pictures(project, tmp_path, caplog):

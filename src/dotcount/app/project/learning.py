@@ -122,7 +122,7 @@ class FolderLearning:
 
     def _unjudged(self, found: Proposals, name: str, work: PictureWork, saved: Examples) -> Array:
         """Limits of size hid these from the user, so the lack of a dot says nothing of them."""
-        if not (work.count and work.count.limits):
+        if not (found.has_boxes and work.count and work.count.limits):
             return np.zeros(len(found.objects), bool)
         picture, sensitivity = self._project.pictures.read(name), work.count.sensitivity
         return beyond_limits(found, work.count.limits, sensitivity, picture, Prompt.of(saved=saved))
