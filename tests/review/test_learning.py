@@ -18,11 +18,13 @@ from dotcount.core.error_model import ErrorModel, Signals
 from dotcount.core.objects import Objects
 from dotcount.core.prompt import Prompt
 from dotcount.io.datasets import LabelSource, read_dataset
+from dotcount.io.files import fingerprint
 from dotcount.io.folders import list_images
 from dotcount.models.folder import SHIPPED, ModelFolder
 from dotcount.models.rescorer import context
+from dotcount.review.chance import labels_belong
 from dotcount.review.checked import kept_samples
-from dotcount.review.fitting import fit_and_check, mistakes
+from dotcount.review.fitting import fit, fit_and_check, mistakes
 from dotcount.review.lessons import Lesson
 from helpers import scenes
 
@@ -76,6 +78,20 @@ def test_labels_overrule_a_network_that_is_sure_and_wrong():
     assert fit_and_check(lessons, ("a",)).after.f1 > 95
 
 
+def test_a_fit_that_fails_its_check_is_kept_at_a_strength_that_passes(monkeypatch):
+    def too_harsh(lessons, labels):
+        plain = fit(lessons, labels)
+        weights = np.zeros_like(plain.weights)
+        weights[-1, 0] = -4.2
+        return plain.model_copy(update={"weights": weights})
+
+    monkeypatch.setattr("dotcount.review.fitting.fit", too_harsh)
+    *checked, new = (lesson(seed, 2, [2.6, 0.6], ["a", ""]) for seed in range(4))
+    kept = fit_and_check(checked, ("a",)).rescorer
+    assert kept.weights[-1, 0] == pytest.approx(-1.4)
+    assert mistakes([kept(new.candidates, new.views)], [new], ("a",)).cost == 0
+
+
 def test_marking_nothing_is_no_gain():
     wild = [lesson(seed, 1, [2], ["a"]) for seed in range(3)]
     chosen = np.random.default_rng(0).random((3, len(GRID))) < 0.15
@@ -127,16 +143,39 @@ def test_it_counts_new_pictures_better_with_no_boxes_and_can_learn_again(cli, le
         assert after.mae < before.mae / 2
 
 
-def test_further_pictures_add_to_what_a_learned_model_knows(learned, tmp_path):
+def test_further_pictures_add_to_what_a_learned_model_knows(learned, tmp_path, caplog):
     model = ModelFolder.find(learned)
     seen, new = (
         read_dataset(write_set(tmp_path / name, seeds)).splits["all"]
         for name, seeds in {"seen": [0, 10], "new": [10, 11]}.items()
     )
     others = [replace(sample, countable=("nut",)) for sample in new]
-    assert [len(kept_samples(model, each)) for each in (new, seen, others)] == [6, 0, 0]
+    assert [len(kept_samples(model, each)) for each in (new, seen, others)] == [6, 5, 0]
+    assert "none of its labels (object)" in caplog.text
     more = dotcount.learn(tmp_path / "new", out=tmp_path / "more", model=learned, object_size=24)
     assert len(list(more.glob("checked/*.jpg"))) == 8
+    later = ModelFolder.find(more)
+    assert len(kept_samples(later, seen)) == 6
+    assert fingerprint(seen[0].image) in later.manifest.pictures_seen
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_labels_of_another_picture_do_not_belong_although_they_meet_many_dots(seed):
+    rng = np.random.default_rng(seed)
+    own, other = (Objects.around(rng.uniform(0, 400, (60, 2)), 50, np.ones(60)) for _ in "ab")
+    near = Objects.around(own.points[:30] + rng.normal(0, 4, (30, 2)), 50, np.ones(30))
+    found, verdicts = near.with_data(needs=np.zeros(30)), []
+    for true in own, other:
+        f1 = mistakes([found], lessons := [Lesson(found, [], true)], ("object",)).f1
+        assert 30 < f1 < 70
+        verdicts.append(labels_belong(lessons, f1, has_boxes=True))
+    assert verdicts == [True, False]
+
+
+@pytest.mark.parametrize("size", [0, -5, 1, float("nan"), float("inf")])
+def test_an_object_size_that_is_no_size_is_refused(tmp_path, size):
+    with pytest.raises(dotcount.UsageError, match="--object-size"):
+        dotcount.learn(write_set(tmp_path / "set", [0]), out=tmp_path / "mine", object_size=size)
 
 
 def test_the_pictures_that_it_keeps_are_not_counted_with_a_users(learned):

@@ -1,5 +1,6 @@
 """The checked pictures that a learned model keeps, to learn again when its base has changed."""
 
+import logging
 from dataclasses import replace
 
 import numpy as np
@@ -20,6 +21,9 @@ from dotcount.io.folders import EXPORT_STAMP
 from dotcount.io.images import read_picture
 from dotcount.io.images.writing import jpeg_bytes
 from dotcount.models.folder import ModelFolder
+from dotcount.models.manifest import MANIFEST_FILE
+
+log = logging.getLogger(__name__)
 
 CHECKED = "checked"
 
@@ -30,7 +34,8 @@ _LONGEST_SIDE = 2048
 def checked_files(samples: list[Sample], examples: Examples | None) -> dict[str, bytes]:
     """A few pictures as the model saw them, each cut to a window, and their labels."""
     files, lines = {f"{CHECKED}/{EXPORT_STAMP}": b""}, []
-    for number, sample in enumerate(subset(samples, _MOST_PICTURES), start=1):
+    named = {f"{origin(sample)}.jpg": sample for sample in subset(samples, _MOST_PICTURES)}
+    for name, sample in named.items():
         picture = read_picture(sample.image, Reading(sample.page))
         image, objects = shown_for(picture, Prompt.of(saved=examples)).image, sample.objects
         corner, size = _window(objects.points, image.size)
@@ -39,22 +44,33 @@ def checked_files(samples: list[Sample], examples: Examples | None) -> dict[str,
             objects, points=objects.points - corner, boxes=objects.boxes - [*corner] * 2
         )
         result = Result(moved[inside(moved.points, size)], *size, has_boxes=True)
-        files[f"{CHECKED}/{number}.jpg"] = jpeg_bytes(window)
-        lines.append(json_line(Record.of(result, image=f"{number}.jpg").line()))
+        files[f"{CHECKED}/{name}"] = jpeg_bytes(window)
+        lines.append(json_line(Record.of(result, image=name).line()))
     return files | {f"{CHECKED}/points.jsonl": b"".join(lines)}
 
 
+def origin(sample: Sample) -> str:
+    """Its file's fingerprint and its page. A kept copy has those of its original as its name."""
+    folder = sample.image.parent
+    if folder.name == CHECKED and (folder.parent / MANIFEST_FILE).is_file():
+        return sample.image.stem
+    return f"{fingerprint(sample.image)}-{sample.page or 0}"
+
+
 def kept_samples(model: ModelFolder, new: list[Sample]) -> list[Sample]:
-    """A learned model's pictures, if `new` go on with its work and do not go over it again."""
+    """A learned model's pictures, but for those that `new` give again."""
     manifest, folder = model.manifest, model.path / CHECKED
     if not (manifest.learning and folder.is_dir()):
         return []
     labels = {label for sample in new for label in sample.countable}
-    if manifest.examples and labels.isdisjoint(manifest.examples.labels):
+    if manifest.examples and labels.isdisjoint(known := manifest.examples.labels):
+        log.warning(
+            "%s: its pictures are left out, since the new ones have none of its labels (%s)",
+            *(model.path, ", ".join(known)),
+        )
         return []
-    kept = split_samples(read_dataset(folder), "all")
-    seen = {*manifest.learning.pictures.split(), *(fingerprint(sample.image) for sample in kept)}
-    return kept if seen.isdisjoint(fingerprint(sample.image) for sample in new) else []
+    given = set(map(origin, new))
+    return [s for s in split_samples(read_dataset(folder), "all") if origin(s) not in given]
 
 
 def _window(points: Array, size: Size) -> tuple[Array, Size]:

@@ -10,12 +10,12 @@ from dotcount.core.examples import Examples
 from dotcount.core.runtime import Runtime
 from dotcount.counting.counter import Counter
 from dotcount.io.datasets.splits import split_samples, subset
-from dotcount.io.files import fingerprint
 from dotcount.io.progress import progress_bar
 from dotcount.models.folder import ModelFolder, write_new_model
 from dotcount.models.loading import load_engine, near_loader, require_points
 from dotcount.models.manifest import LearningRecord
-from dotcount.review.checked import checked_files, kept_samples
+from dotcount.review.chance import labels_belong
+from dotcount.review.checked import checked_files, kept_samples, origin
 from dotcount.review.fitting import LEAST_OBJECTS, MOST_CANDIDATES, Fit, fit_and_check
 from dotcount.review.object_size import with_sizes
 from dotcount.review.study import Study
@@ -23,8 +23,6 @@ from dotcount.review.study import Study
 log = logging.getLogger(__name__)
 
 MOST_PICTURES = 100
-_LEAST_F1, _LEAST_CROWD_F1 = 25, 45
-"""Labels of another picture can reach these by chance."""
 
 
 def learn(
@@ -46,9 +44,9 @@ def learn(
         lessons = [study.lesson(sample, examples).cut_to(share) for sample in tracked]
     marked = {label for lesson in lessons for label in lesson.true.labels.tolist()}
     fit = fit_and_check(lessons, examples.labels if examples else tuple(marked))
-    if max(fit.before.f1, fit.after.f1) < (_LEAST_F1 if examples else _LEAST_CROWD_F1):
+    if not labels_belong(lessons, max(fit.before.f1, fit.after.f1), config.takes_examples):
         raise DotcountError(
-            f"{dataset.name}: the model finds next to nothing where these labels are; check that "
+            f"{dataset.name}: the model's dots meet these labels only by chance; check that "
             "they belong to these pictures, or use train for things that are so new to it"
         )
     _report(fit)
@@ -61,7 +59,7 @@ def write_learned(
 ) -> None:
     """The base model's files, with what was learned and a few of the pictures that it came from."""
     record = LearningRecord(
-        pictures=" ".join(fingerprint(sample.image) for sample in samples),
+        pictures=" ".join(origin(sample).partition("-")[0] for sample in samples),
         before={"error": fit.before.error, "f1": fit.before.f1},
         after={"error": fit.after.error, "f1": fit.after.f1},
     )

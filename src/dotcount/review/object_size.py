@@ -7,6 +7,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from dotcount.core.datasets import Dataset, Sample
+from dotcount.core.errors import UsageError
 from dotcount.core.examples import MIN_SIDE
 from dotcount.core.geometry import Array, boxes_around
 from dotcount.core.objects import Objects
@@ -25,6 +26,10 @@ _MOST_PICTURES, _MOST_DOTS = 10, 100
 
 def with_sizes(dataset: Dataset, object_size: float | None) -> Dataset:
     """Give a box to each dot of the labels that have none, or with `object_size`, to every dot."""
+    if object_size is not None and not MIN_SIDE <= object_size < np.inf:
+        raise UsageError(
+            f"--object-size is {object_size:g}; give a side in pixels, from {MIN_SIDE}"
+        )
     samples = split_samples(dataset, "all")
     labels = dict.fromkeys(str(label) for sample in samples for label in sample.objects.labels)
     sides = dict.fromkeys(labels, object_size) if object_size else {}
