@@ -14,6 +14,7 @@ from PIL import Image, ImageDraw, ImageOps
 
 import dotcount
 from dotcount.core.datasets import Sample
+from dotcount.core.geometry import centres
 from dotcount.evaluation.metrics.localization import true_positives
 from dotcount.io.datasets import read_dataset
 from dotcount.io.files import write_bytes
@@ -74,18 +75,27 @@ def score(trials: list[Trial]) -> FolderScores:
     )
 
 
-def example_boxes(sample: Sample) -> np.ndarray:
-    """A seeded pick that, like a person, takes whole objects before those that the edge cuts."""
+def example_boxes(sample: Sample, huddled: bool = False) -> np.ndarray:
+    """A seeded pick that, like a person, takes whole objects before those that the edge cuts.
+
+    `huddled` ones are the nearest to the first.
+    """
     seed = zlib.crc32(sample.image.name.encode())
     boxes = np.random.default_rng(seed).permutation(sample.objects.boxes)
     boxes = boxes[(boxes[:, 2:] - boxes[:, :2] >= _LEAST_EXAMPLE_SIDE).all(axis=1)]
     with Image.open(sample.image) as image:
         margins = np.hstack([boxes[:, :2], image.size - boxes[:, 2:]]).min(axis=1)
-    return boxes[np.argsort(margins < _CLEAR_OF_EDGE, kind="stable")[:EXAMPLES]]
+    is_cut = margins < _CLEAR_OF_EDGE
+    gaps = np.hypot(*(centres(boxes) - centres(boxes[is_cut.argmin()])).T)
+    return boxes[np.lexsort((huddled * gaps, is_cut))[:EXAMPLES]]
 
 
 def count_folder(
-    counter: dotcount.Counter, samples: list[Sample], strangers: list[Sample], out: Path
+    counter: dotcount.Counter,
+    samples: list[Sample],
+    strangers: list[Sample],
+    out: Path,
+    huddled: bool = False,
 ) -> Iterator[Trial]:
     """Count a set in every way. Each trial is kept in `out`, and is not made again."""
     first = samples[0]
@@ -94,11 +104,12 @@ def count_folder(
     out.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as scratch:
         saved = Path(scratch, "first.examples")
-        dotcount.save_examples(saved, first.image, example_boxes(first))
+        dotcount.save_examples(saved, first.image, example_boxes(first, huddled))
         for number, (way, sample) in enumerate(plan):
             file = out / f"{number:02}-{way}.json"
             if not file.exists():
-                shown = {"boxes": example_boxes(sample)} if way == "boxed" else {"examples": saved}
+                own = way == "boxed"
+                shown = {"boxes": example_boxes(sample, huddled)} if own else {"examples": saved}
                 image = _fitted(sample.image, first.image) if way == "absent" else sample.image
                 start = time.process_time()
                 found = counter.count(image, **shown)
@@ -181,6 +192,7 @@ def main() -> None:
     parser.add_argument("out", type=Path, help="keeps the counts; a new one for each model or code")
     parser.add_argument("--model", default="objects")
     parser.add_argument("--sets", nargs="+", help="only these")
+    parser.add_argument("--huddled", action="store_true", help="box neighbours; needs its own OUT")
     parser.add_argument("--worst", type=int, default=0, help="draw so many of each set in OUT")
     options = parser.parse_args()
     group = read_group(options.group)
@@ -192,8 +204,9 @@ def main() -> None:
     for place, (name, samples) in enumerate(group.items()):
         if name in (options.sets or group):
             strangers = (firsts[place + 1 :] + firsts[:place])[:STRANGERS]
-            trials[name] = list(count_folder(counter, samples, strangers, options.out / name))
-            draw_worst(trials[name], options.worst, options.out / name)
+            out = options.out / name
+            trials[name] = list(count_folder(counter, samples, strangers, out, options.huddled))
+            draw_worst(trials[name], options.worst, out)
     print(table(trials))
 
 

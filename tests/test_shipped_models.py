@@ -42,6 +42,12 @@ def test_any_one_or_two_coins_find_all_the_others_however_alike_they_are(objects
     assert [scene.count(boxes).count for boxes in chain(*picks)] == [24] * 6
 
 
+def test_examples_from_one_part_of_a_picture_find_their_kind_in_all_of_it(objects, shared):
+    boxes = [(337, 265, 378, 293), (136, 332, 155, 364), (92, 269, 109, 299)]
+    found = objects.count(shared / "data/objects/bolts/images/0008.webp", boxes)
+    assert found.count == pytest.approx(20, abs=3)
+
+
 def test_objects_counts_only_the_kind_shown_and_several_labels_at_once(objects):
     image, boxes = scenes.scatter(MIXED)
     scene = objects.encode(image)
