@@ -25,13 +25,14 @@ def restore(blobs, folder):
             content = subprocess.check_output(["git", "cat-file", "blob", blob], cwd=FIXTURES)
         except (OSError, subprocess.CalledProcessError):
             pytest.skip("needs a clone with the whole history")
+        (folder / name).parent.mkdir(exist_ok=True)
         (folder / name).write_bytes(content)
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["crowd", "objects"])
 @pytest.mark.parametrize(
-    "file", sorted(FIXTURES.glob("v*/released.json")), ids=lambda file: file.parent.name
+    "file", sorted(FIXTURES.glob("*/released.json")), ids=lambda file: file.parent.name
 )
 def test_a_released_model_gives_its_recorded_points(file, name, tmp_path, request):
     record = json.loads(file.read_text())[name]
