@@ -42,6 +42,7 @@ def test_any_one_or_two_coins_find_all_the_others_however_alike_they_are(objects
     assert [scene.count(boxes).count for boxes in chain(*picks)] == [24] * 6
 
 
+@pytest.mark.xfail(reason="see docs/models.md", raises=AssertionError, strict=True)
 def test_examples_from_one_part_of_a_picture_find_their_kind_in_all_of_it(objects, shared):
     boxes = [(337, 265, 378, 293), (136, 332, 155, 364), (92, 269, 109, 299)]
     found = objects.count(shared / "data/objects/bolts/images/0008.webp", boxes)

@@ -64,7 +64,7 @@ def _cover(pixels: Array, boxes: Array, cores: Array, chosen: Array) -> Array:
     for box, core, is_chosen in zip(boxes, cores, chosen, strict=True):
         left, top, right, bottom = box.round().astype(int)
         window = np.s_[top:bottom, left:right]
-        places = np.stack(np.mgrid[window][::-1], axis=2) + 0.5
+        places = np.mgrid[left:right, top:bottom].T + 0.5
         reach = np.linalg.norm(2 * (places - centres(box)) / sizes(box), axis=2)
         to_core, to_ground = (np.linalg.norm(pixels[window] - c, axis=2) for c in (core, ground))
         likeness = (to_ground - to_core) / (to_ground + to_core + 10)

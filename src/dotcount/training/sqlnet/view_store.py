@@ -129,7 +129,7 @@ class ViewStore:
     ) -> Framing:
         """Twins are stretched alike, so that they show one kind."""
         data, stretch = self._config.data, 1.0
-        degrees = 90.0 * pose.integers(1, 4) * (pose.random() < data.turn_share)
+        degrees = 90.0 * int(pose.integers(1, 4)) * (pose.random() < data.turn_share)
         if data.slant_share and shared.random() < data.slant_share:
             stretch = _MOST_STRETCH ** shared.uniform(-1, 1)
             degrees = pose.uniform(0, 360)
