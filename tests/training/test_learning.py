@@ -13,9 +13,9 @@ BRIEF = {"schedule.steps": 150, "schedule.validations": 1, "schedule.learning_ra
 SETTINGS = {
     "crowd": {
         "data.scale": [1, 1],
-        "data.crop": 64,
+        "data.crop": 96,
         "network.residual_blocks": 0,
-        "schedule.batch_size": 8,
+        "schedule.batch_size": 6,
         "schedule.learning_rate": 6e-3,
     },
     "objects": {
