@@ -109,10 +109,11 @@ def gather_lessons(
     *stores, wide = [ViewStore(each, sources, network.backbone, _SEED, folder) for each in framed]
     lessons: list[list[Lesson]] = []
     for pair in range(total := pairs + pairs // _PAIRS_TO_A_WIDE):
-        if not (file := folder / f"{pair}.pt").exists():
-            store = stores[pair % len(stores)] if pair < pairs else wide
+        is_wide = pair >= pairs  # A shorter run's wide pairs have the numbers of narrow ones here.
+        if not (file := folder / (f"wide-{pair}.pt" if is_wide else f"{pair}.pt")).exists():
+            store = wide if is_wide else stores[pair % len(stores)]
             twins = [store.draw(2 * pair + twin) for twin in (0, 1)]
-            made = _lessons(twins, config, engine, network.encoder.channels, pair, store is wide)
+            made = _lessons(twins, config, engine, network.encoder.channels, pair, is_wide)
             with atomically(file) as scratch:
                 torch.save([(tuple(seen), *answer) for seen, *answer in made], scratch)
         lessons.append([Lesson(Comparison(*seen), *answer) for seen, *answer in torch.load(file)])
